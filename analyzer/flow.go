@@ -33,7 +33,11 @@ const largeFile = 64 << 10
 
 // readFlow fills in result's workflows and findings from a .flow file.
 func (w *Workspace) readFlow(result *Result) {
-	tree, syntaxErrors := grammar.Parse(result.File)
+	parse := w.Parse
+	if parse == nil {
+		parse = grammar.Parse
+	}
+	tree, syntaxErrors := parse(result.File)
 	inText := func() (findings []finding.Finding) {
 		for _, rule := range w.Rules {
 			findings = append(findings, rule.checkSyntax(tree, result.Config)...)

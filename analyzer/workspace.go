@@ -14,6 +14,7 @@ import (
 	"github.com/flowc-dev/flowc/analyzer/finding"
 	"github.com/flowc-dev/flowc/analyzer/graph"
 	"github.com/flowc-dev/flowc/analyzer/platform"
+	"github.com/flowc-dev/flowc/grammar"
 	"github.com/flowc-dev/flowc/grammar/source"
 )
 
@@ -30,6 +31,8 @@ type Workspace struct {
 	Platform string
 	// Assume, if set, gives a workflow's assumed sizes for [count.Options], or nil if it has none.
 	Assume func(*graph.Graph) (func(amount.Size) amount.Size, error)
+	// Parse, if set, stands in for [grammar.Parse] on the file that is analysed. An editor passes a [grammar.Draft]'s.
+	Parse func(*source.File) (*grammar.File, []grammar.Error)
 
 	setUp    sync.Once
 	settings *Nearest[config.Config]

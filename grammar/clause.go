@@ -3,6 +3,7 @@ package grammar
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/flowc-dev/flowc/grammar/source"
 )
@@ -30,6 +31,9 @@ func (p *parser) clause(where scope, indent int) clause {
 	p.tokens = p.window.slots
 	c.span.Start = p.pos
 	c.span.End = p.scanStatement(indent, holds != 0)
+	for i := 0; p.detached && i < len(p.tokens); i++ {
+		p.tokens[i].Value = strings.Clone(p.tokens[i].Value)
+	}
 	last := p.tokens[len(p.tokens)-1]
 	if keyword != "" && p.tokens[1].Type == tokenWord {
 		c.name = nameOf(&p.tokens[1])

@@ -7,7 +7,6 @@ package grammar
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -25,24 +24,19 @@ type Error struct {
 //
 // Indentation has no meaning in a valid file. But where braces do not balance, it tells best which one is
 // missing, so such a file is read a second time by its indentation, and the reading with fewer errors wins.
-func Parse(file *source.File) (*File, []Error) {
-	if len(file.Text) > MaxFileSize {
-		return &File{Source: file}, []Error{{Message: fmt.Sprintf("this file is too large: the limit is %d MiB", MaxFileSize>>20)}}
-	}
-	return parse(file, partsOf(file.Text))
-}
+func Parse(file *source.File) (*File, []Error) { return new(Draft).Parse(file) }
 
-func parse(file *source.File, parts int) (*File, []Error) {
-	p := &parser{ahead: readAhead(file.Text, parts)}
+// parse returns the tree, and the parser whose reading won.
+func (p *parser) parse(file *source.File) (*File, *parser) {
 	tree := p.file(file)
 	if p.unbalanced && p.doubts > 0 && p.refusal == nil {
-		second := &parser{scanner: scanner{byIndent: true}, known: p.settled}
+		second := &parser{scanner: scanner{byIndent: true}, known: p.reading(), detached: p.detached}
 		if secondTree := second.file(file); second.refusal == nil && len(second.errors) <= len(p.errors) {
 			p, tree = second, secondTree
 		}
 	}
 	slices.SortStableFunc(p.errors, func(a, b Error) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
-	return tree, p.errors
+	return tree, p
 }
 
 type parser struct {
@@ -53,8 +47,11 @@ type parser struct {
 	depth, deepest int
 
 	// settled holds the statements that it has read, and known and ahead those that others have. See reuse.go.
-	settled, known []settled
-	ahead          []part
+	settled []settled
+	known   reading
+	ahead   []part
+	// detached makes nodes hold copies of their words. Else each edited statement would keep a version of the file alive.
+	detached bool
 
 	unbalanced bool // a block's brace has no partner
 	cutShort   bool // an error already says that the file ends too soon

@@ -2,28 +2,51 @@ package grammar
 
 import (
 	"runtime"
-	"slices"
 
 	"github.com/flowc-dev/flowc/internal/ahead"
 )
 
-// A settled statement is a step, loop, branch or jump that reads the same in any body, by braces or by indentation,
-// and has no error. So whoever has read it, no parser need read it again. That lets the parts of a large file be read
-// at once, and a second reading skip all but the statements around a mistake.
+// A settled statement has no error, and reads the same by braces or by indentation. So whoever has read it, no parser
+// need read it again. That lets the parts of a large file be read at once, a second reading skip all but the statements
+// around a mistake, and a [Draft] skip all but those around an edit.
 type settled struct {
-	stmt     Stmt
-	comments []Comment
-	// end is where the parser stood after it.
-	end int
+	// stmt is nil for a statement that turned out not to be settled.
+	stmt Stmt
+	// start and end are where the parser stood before and after it.
+	start, end int
 	// deepest is how far blocks nest in it.
-	deepest int
+	deepest int32
+	// stands is where it reads this way.
+	stands scope
 }
 
-// A part is the settled statements from start on, in order. The first call of read waits for them.
+// A reading is what a parser has met in a stretch of text, in order. A statement comes before those in its bodies.
+type reading struct {
+	settled  []settled
+	comments []Comment
+}
+
+// cut removes and returns what starts before offset.
+func (r *reading) cut(offset int) reading {
+	var stmts, comments int
+	for stmts < len(r.settled) && r.settled[stmts].start < offset {
+		stmts++
+	}
+	for comments < len(r.comments) && r.comments[comments].Span.Start < offset {
+		comments++
+	}
+	before := reading{r.settled[:stmts], r.comments[:comments]}
+	*r = reading{r.settled[stmts:], r.comments[comments:]}
+	return before
+}
+
+// A part is a reading from start on. The first call of read waits for it.
 type part struct {
 	start int
-	read  func() []settled
+	read  func() reading
 }
+
+func ready(r reading) part { return part{read: func() reading { return r }} }
 
 // smallestPart is the fewest bytes that are worth a goroutine.
 const smallestPart = 16 << 10
@@ -35,15 +58,14 @@ func partsOf(text string) int { return min(len(text)/smallestPart, runtime.GOMAX
 func readAhead(text string, parts int) (started []part) {
 	for i := 1; i < parts; i++ {
 		start, end := len(text)/parts*i, len(text)/parts*(i+1)
-		read := ahead.Start(func() []settled { return guessStatements(text, start, end) })
-		started = append(started, part{start, read})
+		started = append(started, part{start, ahead.Start(func() reading { return guessStatements(text, start, end) })})
 	}
 	return started
 }
 
 // guessStatements reads each line between start and end that looks like a statement. One that is not, being inside
 // a string or an object, does no harm: nobody asks for a statement there.
-func guessStatements(text string, start, end int) []settled {
+func guessStatements(text string, start, end int) reading {
 	p := &parser{scanner: scanner{text: text, pos: start}, depth: 1}
 	for p.pos = p.blankEnd(p.lineEnd(start)); p.pos < end; p.pos = p.blankEnd(p.pos) {
 		if startsInSteps(text[p.pos:]) {
@@ -52,7 +74,7 @@ func guessStatements(text string, start, end int) []settled {
 			p.pos = p.lineEnd(p.pos)
 		}
 	}
-	return p.settled
+	return p.reading()
 }
 
 func startsInSteps(text string) bool {
@@ -60,36 +82,44 @@ func startsInSteps(text string) bool {
 	return production != nil && production.stands == inSteps
 }
 
+func (p *parser) reading() reading { return reading{p.settled, p.comments} }
+
 // next returns the statement at pos, and notes it if it is settled.
 func (p *parser) next(where scope, indent int, earlier []Stmt) Stmt {
-	if where != inWorkflow && where != inBody {
+	if where == inSwitch || where == anywhere {
 		return p.statement(where, indent, earlier)
 	}
-	start, comments, inner, errors, doubts, deepest := p.pos, len(p.comments), len(p.settled), len(p.errors), p.doubts, p.deepest
-	p.deepest = p.depth
-	stmt := p.reuse()
-	if stmt == nil {
-		stmt = p.statement(where, indent, earlier)
+	if stmt := p.reuse(where); stmt != nil {
+		return stmt
 	}
-	if _, bad := stmt.(*Bad); !bad && len(p.errors) == errors && p.doubts == doubts && p.refusal == nil && startsInSteps(p.text[start:]) {
-		p.settled = append(p.settled[:inner], settled{stmt, slices.Clip(p.comments[comments:]), p.pos, p.deepest - p.depth})
+	start, entry, errors, doubts, deepest := p.pos, len(p.settled), len(p.errors), p.doubts, p.deepest
+	p.settled, p.deepest = append(p.settled, settled{start: start}), p.depth
+	stmt := p.statement(where, indent, earlier)
+	if _, bad := stmt.(*Bad); !bad && len(p.errors) == errors && p.doubts == doubts && p.refusal == nil {
+		if where&inSteps != 0 && startsInSteps(p.text[start:]) {
+			where = inSteps
+		}
+		p.settled[entry] = settled{stmt, start, p.pos, int32(p.deepest - p.depth), where}
 	}
 	p.deepest = max(p.deepest, deepest)
 	return stmt
 }
 
 // reuse moves past the statement at pos and returns it, if it is known.
-func (p *parser) reuse() Stmt {
+func (p *parser) reuse(where scope) Stmt {
 	for len(p.ahead) > 0 && p.ahead[0].start <= p.pos {
 		p.known, p.ahead = p.ahead[0].read(), p.ahead[1:]
 	}
-	for len(p.known) > 0 && p.known[0].stmt.Extent().Start < p.pos {
-		p.known = p.known[1:]
-	}
-	if len(p.known) == 0 || p.known[0].stmt.Extent().Start > p.pos || p.depth+p.known[0].deepest > MaxDepth {
+	if p.known.cut(p.pos); len(p.known.settled) == 0 {
 		return nil
 	}
-	known := &p.known[0]
-	p.pos, p.deepest, p.comments = known.end, p.depth+known.deepest, append(p.comments, known.comments...)
+	known := p.known.settled[0]
+	deepest := p.depth + int(known.deepest)
+	if known.start > p.pos || known.stands&where == 0 || deepest > MaxDepth {
+		return nil
+	}
+	inside := p.known.cut(known.end)
+	p.settled, p.comments = append(p.settled, inside.settled...), append(p.comments, inside.comments...)
+	p.pos, p.deepest = known.end, max(p.deepest, deepest)
 	return known.stmt
 }

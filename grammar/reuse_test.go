@@ -41,6 +41,8 @@ const everyLayout = `  step a = http { url: "x/{{ b | join: "}" }}" } # one
   output o = 1
 `
 
+var slips = []string{"", "{", "}", "\n", "    ", `"`, `"""`, "[", "#", "\n}\n", "if a {\n", "\nelse ", "\n| ", "\n\n", "\n# c\n", "?", "+", "x"}
+
 // parseAfresh is Parse with nothing reused: each reading is whole, and made by one parser.
 func parseAfresh(file *source.File) (*File, []Error) {
 	first, second := &parser{}, &parser{scanner: scanner{byIndent: true}}
@@ -59,7 +61,6 @@ func TestReuseChangesNothing(t *testing.T) {
 	}
 	texts := []string{valid, deep(MaxDepth - 1), deep(MaxDepth), strings.Repeat("step\n", 3*MaxErrors)}
 	random := rand.New(rand.NewPCG(1, 2))
-	slips := []string{"", "{", "}", "\n", "    ", `"`, `"""`, "[", "#", "\n}\n", "if a {\n", "\nelse "}
 	for range 1500 {
 		text := valid
 		for range 1 + random.IntN(3) {
@@ -74,8 +75,8 @@ func TestReuseChangesNothing(t *testing.T) {
 		if i == 0 && wantErrors != nil {
 			t.Fatal(wantErrors)
 		}
-		if got, gotErrors := parse(file, 2+i%7); !reflect.DeepEqual(want, got) || !slices.Equal(wantErrors, gotErrors) {
-			t.Fatalf("in %d parts, this reads otherwise, with errors %v and not %v:\n%s", 2+i%7, gotErrors, wantErrors, text)
+		if got, p := (&parser{ahead: readAhead(text, 2+i%7)}).parse(file); !reflect.DeepEqual(want, got) || !slices.Equal(wantErrors, p.errors) {
+			t.Fatalf("in %d parts, this reads otherwise, with errors %v and not %v:\n%s", 2+i%7, p.errors, wantErrors, text)
 		}
 	}
 }
@@ -83,7 +84,7 @@ func TestReuseChangesNothing(t *testing.T) {
 func TestASecondReadingReusesTheFirst(t *testing.T) {
 	steps := strings.Repeat("  step a = set { n: 1 }\n", 1000)
 	allocations := func(text string) float64 {
-		return testing.AllocsPerRun(1, func() { parse(source.NewFile("a.flow", "workflow w {\n"+steps+text+steps+"}\n"), 1) })
+		return testing.AllocsPerRun(1, func() { new(parser).parse(source.NewFile("a.flow", "workflow w {\n"+steps+text+steps+"}\n")) })
 	}
 	if ratio := allocations("  if a {\n") / allocations(""); ratio > 1.1 {
 		t.Errorf("an unclosed block takes %.1f times the allocations", ratio)

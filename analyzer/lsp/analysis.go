@@ -31,14 +31,14 @@ type analysis struct {
 }
 
 // analyze does what flowc check does with a file.
-func analyze(b buffer, files overlay) (a *analysis) {
+func analyze(doc *document, files overlay) (a *analysis) {
 	a = &analysis{}
 	defer func() {
 		if cause := recover(); cause != nil {
 			*a = analysis{faults: []error{fmt.Errorf("a bug in flowc stopped it from checking this file: %v", cause)}, crash: crashReport(cause)}
 		}
 	}()
-	if len(b.file.Text) > largeText {
+	if len(doc.file.Text) > largeText {
 		// The last analysis has just become garbage, so there is next to nothing to mark. Left to itself, the
 		// collector would start in the middle of this one, and mark all that it has made.
 		go runtime.GC()
@@ -46,17 +46,17 @@ func analyze(b buffer, files overlay) (a *analysis) {
 	readable := without{Files: files}
 	for {
 		options := files.store.options
-		workspace := &analyzer.Workspace{Rules: options.Rules, Platform: options.Platform, Files: readable}
+		workspace := &analyzer.Workspace{Rules: options.Rules, Platform: options.Platform, Files: readable, Parse: doc.draft.Parse}
 		a.book = usage.NewBook(workspace, "")
 		workspace.Assume = a.book.AssumeForeign
-		result, err := workspace.Analyze(b.file)
+		result, err := workspace.Analyze(doc.file)
 		if fault, ok := errors.AsType[*config.Error](err); ok && !slices.Contains(readable.paths, fault.File) {
 			a.faults, readable.paths = append(a.faults, fault), append(readable.paths, fault.File)
 			continue
 		}
 		switch {
-		case errors.Is(err, analyzer.ErrNotWorkflow), err == nil && result.Program != nil && !b.isFlow:
-			a.faults = slices.DeleteFunc(a.faults, func(fault error) bool { return !isFaultIn(fault, b.file.Name) })
+		case errors.Is(err, analyzer.ErrNotWorkflow), err == nil && result.Program != nil && !doc.isFlow:
+			a.faults = slices.DeleteFunc(a.faults, func(fault error) bool { return !isFaultIn(fault, doc.file.Name) })
 		case err != nil:
 			a.faults = append(a.faults, err)
 		default:

@@ -9,6 +9,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/flowc-dev/flowc/analyzer"
+	"github.com/flowc-dev/flowc/grammar"
 	"github.com/flowc-dev/flowc/grammar/source"
 )
 
@@ -26,12 +27,20 @@ type document struct {
 	buffer
 	// analysis does its work at the first call.
 	analysis func() *analysis
+	// draft is handed from each document to the one that takes its place.
+	draft *draft
 	// indirect says that the buffer did not change, but something that it depends on did.
 	indirect bool
 
 	// The store's lock guards these. reads holds the files and folders that the analysis has looked for so far.
 	reads   map[string]bool
 	claimed bool
+}
+
+// A draft is what the versions of a buffer share. One analysis at a time holds its lock.
+type draft struct {
+	sync.Mutex
+	grammar.Draft
 }
 
 // A store holds the open documents, and knows which are out of date. It is safe for concurrent use.
@@ -99,8 +108,18 @@ func (s *store) changedOnDisk(path string) {
 }
 
 func (s *store) renew(b buffer, indirect bool) {
-	doc := &document{buffer: b, indirect: indirect, reads: map[string]bool{}}
-	doc.analysis = sync.OnceValue(func() *analysis { return analyze(b, overlay{s, doc}) })
+	doc := &document{buffer: b, draft: &draft{}, indirect: indirect, reads: map[string]bool{}}
+	if last := s.open[b.file.Name]; last != nil {
+		doc.draft = last.draft
+	}
+	doc.analysis = sync.OnceValue(func() *analysis {
+		doc.draft.Lock()
+		defer doc.draft.Unlock()
+		if s.document(b.file.Name) != doc {
+			return &analysis{} // Nobody will see it, and a request may be reading the tree that it would take apart.
+		}
+		return analyze(doc, overlay{s, doc})
+	})
 	s.open[b.file.Name] = doc
 }
 

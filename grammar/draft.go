@@ -1,0 +1,95 @@
+package grammar
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/flowc-dev/flowc/grammar/source"
+	"github.com/flowc-dev/flowc/internal/ahead"
+)
+
+// A Draft parses one version of a file after another, and reads again only the statements around what changed.
+// The zero Draft is ready. It is not safe for concurrent use.
+type Draft struct {
+	text string
+	last reading
+}
+
+// Parse gives what the function Parse gives. It builds the tree from the nodes of the one that it returned before,
+// which must not be used again.
+func (d *Draft) Parse(file *source.File) (*File, []Error) {
+	if len(file.Text) > MaxFileSize {
+		return &File{Source: file}, []Error{{Message: fmt.Sprintf("this file is too large: the limit is %d MiB", MaxFileSize>>20)}}
+	}
+	old, text, last := d.text, file.Text, d.last
+	*d = Draft{} // A panic leaves nothing half moved.
+	start, end := changeBetween(old, text)
+	p := &parser{}
+	if grown := len(text) - len(old); end+grown-start > len(text)/2 {
+		p.ahead = readAhead(text, partsOf(text))
+	} else {
+		p.settled = make([]settled, 0, len(last.settled)+8)
+		above := last.cut(start)
+		last.cut(end)
+		below := ahead.Start(func() reading { return last.moved(grown, text) })
+		p.ahead, p.detached = []part{ready(above.upTo(start).moved(0, text)), {end + grown, below}}, true
+		defer below()
+	}
+	tree, p := p.parse(file)
+	*d = Draft{text, p.reading()}
+	return tree, p.errors
+}
+
+// changeBetween returns the stretch of old in which statements may read otherwise in text. A statement depends on its
+// indentation, and on the next line of code, which might continue it.
+func changeBetween(old, text string) (start, end int) {
+	start = sharedLength(old, text, func(s string, from, to int) string { return s[from:to] })
+	end = len(old) - sharedLength(old[start:], text[start:], func(s string, from, to int) string { return s[len(s)-to : len(s)-from] })
+	s := &scanner{text: old}
+	start = strings.LastIndexByte(old[:start], '\n') + 1
+	for start > 0 {
+		start = strings.LastIndexByte(old[:start-1], '\n') + 1
+		if first := old[s.spaceEnd(start)]; first != '\n' && first != '#' {
+			break
+		}
+	}
+	return start, s.lineEnd(end)
+}
+
+// sharedLength returns how many bytes a and b have in common, counted from the side that slice counts from.
+func sharedLength(a, b string, slice func(s string, from, to int) string) (shared int) {
+	for step := 4096; step > 0; step /= 64 {
+		for shared+step <= min(len(a), len(b)) && slice(a, shared, shared+step) == slice(b, shared, shared+step) {
+			shared += step
+		}
+	}
+	return shared
+}
+
+// upTo unsettles the statements that end after offset.
+func (r reading) upTo(offset int) reading {
+	for i := range r.settled {
+		if r.settled[i].end > offset {
+			r.settled[i] = settled{start: r.settled[i].start}
+		}
+	}
+	return r
+}
+
+// moved changes r into the reading of the same words so many bytes further on, in text.
+func (r reading) moved(by int, text string) reading {
+	for i := range r.comments {
+		comment := &r.comments[i]
+		comment.move(by)
+		comment.Text = text[comment.Span.Start:comment.Span.End]
+	}
+	for i, done := 0, 0; i < len(r.settled) && by != 0; i++ {
+		s := &r.settled[i]
+		if s.stmt != nil && s.start >= done {
+			move(s.stmt, by)
+			done = s.end
+		}
+		s.start, s.end = s.start+by, s.end+by
+	}
+	return r
+}
