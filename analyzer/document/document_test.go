@@ -1,6 +1,7 @@
 package document
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -77,6 +78,7 @@ func TestErrors(t *testing.T) {
 		{"empty.yaml", "# nothing\n", "1:1: the file is empty"},
 		{"cut.json", "{\n \"a\": [1,\n", "2:10: the JSON ends too early"},
 		{"colon.json", "{\n \"a\" 1}", "2:6: the JSON is not valid: invalid character '1'"},
+		{"in bulk.json", `{"bulk": [[` + strings.Repeat("0,\n", largeBytes) + `01]]}`, "131073:2: the JSON is not valid: invalid character '1'"},
 		{"two.json", "{}\n{}", "2:1: there is more text"},
 		{"deep.json", deep, "1:1001: values are nested more than 1000 deep"},
 		{"deep and large.json", deep[:1001] + strings.Repeat(" ", largeBytes) + deep[1001:], "1:1001: values are nested more"},
@@ -108,6 +110,41 @@ func TestBulkIsBuiltOnlyWhenAskedFor(t *testing.T) {
 	if bulk := root.Get("bulk"); bulk.At(rows).Text() != "7" || bulk.At(5).Get("a").Text() != "]" {
 		t.Error("the bulk does not read as it was written")
 	}
+}
+
+// sampleJSON has every sort of token, and strings and indentation both shorter and longer than eight bytes.
+const sampleJSON = "{\"a\":[-0.5e+10,12E3,0,true,false,null,{},[ ]],\r\n\t          \"long\\u00e9 key\" : \"é \\\"quoted\\\"\\n\\ud800 text\"}"
+
+func agreesWithLibrary(t *testing.T, text string) {
+	t.Helper()
+	root, err := ParseJSON(text)
+	if valid := json.Valid([]byte(text)); valid != (err == nil) && strings.Count(text, "[")+strings.Count(text, "{") <= MaxDepth {
+		t.Fatalf("%q: got the error %v, but encoding/json says valid is %t", text, err, valid)
+	}
+	if err != nil && err.Error() == "the file is empty" && strings.TrimSpace(text) != "" {
+		t.Fatalf("%q is called empty", text)
+	}
+	for v := range root.All() {
+		if !json.Valid([]byte(v.Source())) {
+			t.Fatalf("%q has the value %q", text, v.Source())
+		}
+	}
+}
+
+func TestEachDamageToJSONIsJudgedAsTheLibraryDoes(t *testing.T) {
+	for at := range len(sampleJSON) {
+		before, after := sampleJSON[:at], sampleJSON[at+1:]
+		agreesWithLibrary(t, before)
+		agreesWithLibrary(t, before+after)
+		for c := range 256 {
+			agreesWithLibrary(t, before+string([]byte{byte(c)})+after)
+		}
+	}
+}
+
+func FuzzJSON(f *testing.F) {
+	f.Add(sampleJSON)
+	f.Fuzz(agreesWithLibrary)
 }
 
 func FuzzParse(f *testing.F) {

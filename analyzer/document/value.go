@@ -35,8 +35,8 @@ type tree struct {
 	entries []entry
 	// decoded runs beside entries in a YAML tree, whose text cannot be decoded piece by piece.
 	decoded []decoded
-	// unopened builds, once, the subtrees of a large JSON document that were passed over.
-	unopened map[int32]func() *tree
+	// open builds, once, the subtree of an unopened entry in a large JSON document.
+	open func(index int32) *tree
 }
 
 type entry struct {
@@ -51,9 +51,12 @@ type entry struct {
 
 type decoded struct{ key, text, tag string }
 
+// absent is the entry of the zero Value.
+var absent entry
+
 func (v Value) entry() *entry {
 	if v.tree == nil {
-		return &entry{}
+		return &absent
 	}
 	return &v.tree.entries[v.index]
 }
@@ -94,13 +97,6 @@ func (t *tree) key(index int32) string {
 	default:
 		return unquote(t.text[e.keyStart:e.keyEnd], e.keyEscaped)
 	}
-}
-
-func (t *tree) hasKey(index int32, key string) bool {
-	if e := &t.entries[index]; t.decoded == nil && !e.keyEscaped {
-		return t.text[e.keyStart+1:e.keyEnd-1] == key
-	}
-	return t.key(index) == key
 }
 
 // Tag returns a YAML value's own tag, such as "!Sub", and "" where it has none or a standard one.
@@ -158,7 +154,7 @@ func (v Value) Int() (int64, bool) {
 func (v Value) inside() (t *tree, first, end int32) {
 	e := v.entry()
 	if e.unopened {
-		t = v.tree.unopened[v.index]()
+		t = v.tree.open(v.index)
 		return t, 1, t.entries[0].next
 	}
 	return v.tree, v.index + 1, e.next
@@ -170,11 +166,14 @@ func (v Value) Get(key string) (member Value) {
 	if v.Kind() != Object {
 		return member
 	}
-	t, first, end := v.inside()
-	for index := first; index < end; index = t.entries[index].next {
-		if t.hasKey(index, key) {
+	t, index, end := v.inside()
+	for index < end {
+		e := &t.entries[index]
+		if asWritten := t.decoded == nil && !e.keyEscaped; asWritten && int(e.keyEnd-e.keyStart) == len(key)+len(`""`) &&
+			t.text[e.keyStart+1:e.keyEnd-1] == key || !asWritten && t.key(index) == key {
 			member = Value{t, index}
 		}
+		index = e.next
 	}
 	return member
 }

@@ -113,3 +113,5 @@ func indexFrom(text string, at int, chars string) int {
 	}
 	return len(text)
 }
+
+func isClose(c byte) bool { return c == '}' || c == ']' }
