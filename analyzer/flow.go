@@ -38,15 +38,12 @@ func (w *Workspace) readFlow(result *Result) {
 		parse = grammar.Parse
 	}
 	tree, syntaxErrors := parse(result.File)
-	inText := func() (findings []finding.Finding) {
+	inText := ahead.If(len(result.File.Text) > largeFile, func() (findings []finding.Finding) {
 		for _, rule := range w.Rules {
 			findings = append(findings, rule.checkSyntax(tree, result.Config)...)
 		}
 		return findings
-	}
-	if len(result.File.Text) > largeFile {
-		inText = ahead.Start(inText)
-	}
+	})
 	result.Program = resolve.Tree(tree, syntaxErrors, resolve.Options{Read: w.Read})
 	result.Findings = slices.Concat(result.Program.Findings, inText())
 	for _, workflow := range result.Program.Workflows {

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/flowc-dev/flowc/grammar/source"
-	"github.com/flowc-dev/flowc/internal/ahead"
 )
 
 // A Draft parses one version of a file after another, and reads again only the statements around what changed.
@@ -31,9 +30,9 @@ func (d *Draft) Parse(file *source.File) (*File, []Error) {
 		p.settled = make([]settled, 0, len(last.settled)+8)
 		above := last.cut(start)
 		last.cut(end)
-		below := ahead.Start(func() reading { return last.moved(grown, text) })
-		p.ahead, p.detached = []part{ready(above.upTo(start).moved(0, text)), {end + grown, below}}, true
-		defer below()
+		p.known, p.detached = above.upTo(start).moved(0, text), true
+		below := last.moved(grown, text)
+		p.ahead = []part{{end + grown, func() reading { return below }}}
 	}
 	tree, p := p.parse(file)
 	*d = Draft{text, p.reading()}

@@ -46,8 +46,6 @@ type part struct {
 	read  func() reading
 }
 
-func ready(r reading) part { return part{read: func() reading { return r }} }
-
 // smallestPart is the fewest bytes that are worth a goroutine.
 const smallestPart = 16 << 10
 

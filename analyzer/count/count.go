@@ -9,6 +9,7 @@ package count
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/flowc-dev/flowc/analyzer/amount"
 	"github.com/flowc-dev/flowc/analyzer/graph"
@@ -32,7 +33,7 @@ type Counts struct {
 	// Total is the cost of a run, in the platform's unit.
 	Total amount.Amount
 
-	byNode map[*graph.Node]*Step
+	byNode func() map[*graph.Node]*Step
 	top    *scope
 }
 
@@ -117,10 +118,9 @@ func (n *Nest) depth() int {
 
 // Count counts one run of g.
 func Count(g *graph.Graph, options Options) *Counts {
-	nodes := 0
-	g.Body.Walk(func(*graph.Node) { nodes++ })
-	counts := &Counts{Steps: make([]*Step, 0, nodes), byNode: make(map[*graph.Node]*Step, nodes), top: newScope(nil)}
-	w := walker{counter: &counter{Counts: counts, options: options, spare: make([]Step, nodes)}, graph: g, scope: counts.top}
+	counts := &Counts{Steps: make([]*Step, 0, len(g.Body.Nodes)), top: newScope(nil)}
+	counts.byNode = sync.OnceValue(counts.index)
+	w := walker{counter: &counter{Counts: counts, options: options}, graph: g, scope: counts.top}
 	w.sizes = amount.Substitute(w.assumed)
 	w.body(g.Body, w.triggers())
 	counts.top.settle(multiplier{entered: amount.One})
@@ -129,7 +129,17 @@ func Count(g *graph.Graph, options Options) *Counts {
 }
 
 // Of returns the step for a node of the counted workflow itself.
-func (c *Counts) Of(node *graph.Node) *Step { return c.byNode[node] }
+func (c *Counts) Of(node *graph.Node) *Step { return c.byNode()[node] }
+
+func (c *Counts) index() map[*graph.Node]*Step {
+	byNode := make(map[*graph.Node]*Step, len(c.Steps))
+	for _, step := range c.Steps {
+		if step.Call == nil {
+			byNode[step.Node] = step
+		}
+	}
+	return byNode
+}
 
 // Costliest returns up to n steps that cost anything, the greatest cost first.
 // Of two that are unbounded, the one with more unknown sizes multiplied together is the greater.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/flowc-dev/flowc/analyzer/amount"
+	"github.com/flowc-dev/flowc/analyzer/graph"
 )
 
 // A scope is one run, pass or call. Share 0 is its one starting item; each other share belongs to a split.
@@ -11,9 +12,10 @@ type scope struct {
 	shares  []share
 	splits  []split
 	steps   []*Step
-	entered multiplier // how often in a run
-	nest    *Nest      // the repetitions around the scope
-	debt    int        // the terms handled beyond the usual work
+	byNode  map[*graph.Node]*Step // the first of steps, as many as a search has needed
+	entered multiplier            // how often in a run
+	nest    *Nest                 // the repetitions around the scope
+	debt    int                   // the terms handled beyond the usual work
 }
 
 // A share is the unknown number of items that take one port of a branch.

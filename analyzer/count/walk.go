@@ -1,6 +1,8 @@
 package count
 
 import (
+	"slices"
+
 	"github.com/flowc-dev/flowc/analyzer/amount"
 	"github.com/flowc-dev/flowc/analyzer/graph"
 	"github.com/flowc-dev/flowc/internal/slab"
@@ -11,9 +13,8 @@ type counter struct {
 	*Counts
 	options     Options
 	calledSteps int
-	// spare is room for the steps to come, which is cheaper to allocate at once.
-	spare []Step
-	wires slab.Of[flow]
+	steps       slab.Of[Step]
+	wires       slab.Of[flow]
 }
 
 // A walker is a place in the graph: it counts the nodes of one body.
@@ -71,8 +72,7 @@ func (w walker) flows(wires []graph.Wire, start []flow) []flow {
 func (w walker) flow(wire graph.Wire, start []flow) flow {
 	ports := start
 	if wire.From != nil {
-		from := w.byNode[wire.From]
-		ports = from.out
+		ports = w.scope.stepOf(wire.From).out
 		if wire.From.Shape == graph.Branch || wire.From.Shape == graph.Through {
 			return portOf(ports, wire.Port)
 		}
@@ -81,6 +81,23 @@ func (w walker) flow(wire graph.Wire, start []flow) flow {
 		return ports[0]
 	}
 	return portOf(ports, wire.Port)
+}
+
+// stepOf returns the step of a node that has been counted in the scope. Most wires come from just above.
+func (s *scope) stepOf(node *graph.Node) *Step {
+	const nearby = 32
+	for _, step := range slices.Backward(s.steps[max(len(s.steps)-nearby, 0):]) {
+		if step.Node == node {
+			return step
+		}
+	}
+	if s.byNode == nil {
+		s.byNode = map[*graph.Node]*Step{}
+	}
+	for _, step := range s.steps[len(s.byNode):] {
+		s.byNode[step.Node] = step
+	}
+	return s.byNode[node]
 }
 
 func portOf(flows []flow, port int) flow {
@@ -127,15 +144,9 @@ func (w walker) node(node *graph.Node, start []flow) {
 }
 
 func (w walker) newStep(node *graph.Node) *Step {
-	if len(w.spare) == 0 {
-		w.spare = make([]Step, len(w.Steps)/4+1)
-	}
-	step := &w.spare[0]
-	w.spare = w.spare[1:]
-	*step = Step{
-		Node: node, Graph: w.graph, Name: node.Name, Call: w.call, Loop: w.loop,
-		Price: w.options.Platform.Cost(node), Requests: amount.Attempts(node.Retries),
-	}
+	step := w.steps.New()
+	step.Node, step.Graph, step.Name, step.Call, step.Loop = node, w.graph, node.Name, w.call, w.loop
+	step.Price, step.Requests = w.options.Platform.Cost(node), amount.Attempts(node.Retries)
 	if !node.Requests.IsZero() {
 		step.Requests = w.sizes.Apply(node.Requests).Times(step.Requests)
 	}
@@ -145,6 +156,5 @@ func (w walker) newStep(node *graph.Node) *Step {
 	}
 	w.Steps = append(w.Steps, step)
 	w.scope.steps = append(w.scope.steps, step)
-	w.byNode[node] = step
 	return step
 }

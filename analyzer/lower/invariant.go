@@ -26,9 +26,11 @@ type invariance struct {
 	in, out     []trail // by ID
 	assignments map[*model.Decl][]*model.Step
 	last        []bool // by ID: the statement's item is sure to end its loop, so no later pass runs it again
+	found       []*model.Step
 }
 
-func markInvariants(w *model.Workflow) {
+// findInvariants returns the actions that use nothing which changes between the items of their innermost repetition.
+func findInvariants(w *model.Workflow) []*model.Step {
 	v := &invariance{in: make([]trail, len(w.Stmts)), out: make([]trail, len(w.Stmts)), assignments: map[*model.Decl][]*model.Step{}}
 	for _, stmt := range w.Stmts {
 		if step, ok := stmt.(*model.Step); ok && step.Action == nil && step.Callee == nil {
@@ -39,6 +41,7 @@ func markInvariants(w *model.Workflow) {
 	}
 	v.last = findLast(w)
 	v.block(&w.Body, 0)
+	return v.found
 }
 
 // findLast marks each step whose item goes straight on to a break, or to a fail that stops the loop.
@@ -135,7 +138,9 @@ func (v *invariance) step(step *model.Step, outer moment) {
 	}
 	switch {
 	case step.Kind.Class == kind.Action:
-		step.Node.Invariant = uses < repeated && (!v.last[step.ID] || step.Loop == nil || repeated != at(step.Loop))
+		if uses < repeated && (!v.last[step.ID] || step.Loop == nil || repeated != at(step.Loop)) {
+			v.found = append(v.found, step)
+		}
 	case step.Each != nil || step.Callee != nil || step.ContinueOnError:
 	case step.Effect == kind.FanOut:
 		out.repeated = at(step)

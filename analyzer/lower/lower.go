@@ -10,11 +10,15 @@ import (
 	"github.com/flowc-dev/flowc/analyzer/amount"
 	"github.com/flowc-dev/flowc/analyzer/graph"
 	"github.com/flowc-dev/flowc/analyzer/model"
+	"github.com/flowc-dev/flowc/internal/ahead"
 	"github.com/flowc-dev/flowc/internal/slab"
 )
 
 // A Cache remembers lowered workflows, whose sizes their callers need. The zero Cache is empty.
-type Cache struct{ done map[*model.Workflow]*lowering }
+type Cache struct {
+	done  map[*model.Workflow]*lowering
+	hosts map[string]string // by the start of an address
+}
 
 // Workflows sets the Graph of each workflow, and the Node of each of its statements.
 func Workflows(workflows []*model.Workflow, cache *Cache) {
@@ -22,6 +26,9 @@ func Workflows(workflows []*model.Workflow, cache *Cache) {
 		cache.lower(w)
 	}
 }
+
+// manyStatements is how many make a second goroutine worth starting.
+const manyStatements = 1000
 
 // A lowering is one workflow being lowered.
 type lowering struct {
@@ -36,7 +43,7 @@ func (c *Cache) lower(w *model.Workflow) *lowering {
 		return done
 	}
 	if c.done == nil {
-		c.done = map[*model.Workflow]*lowering{}
+		c.done, c.hosts = map[*model.Workflow]*lowering{}, map[string]string{}
 	}
 	l := &lowering{sizer: newSizer(c, w), below: make([]*graph.Node, len(w.Stmts))}
 	c.done[w] = l
@@ -49,8 +56,11 @@ func (c *Cache) lower(w *model.Workflow) *lowering {
 	for i, stmt := range w.Stmts {
 		stmt.Head().Node = &nodes[i]
 	}
+	invariants := ahead.If(len(w.Stmts) > manyStatements, func() []*model.Step { return findInvariants(w) })
 	l.block(&w.Body, w.Graph.Body)
-	markInvariants(w)
+	for _, step := range invariants() {
+		step.Node.Invariant = true
+	}
 	return l
 }
 

@@ -24,7 +24,7 @@ func (l *lowering) step(step *model.Step, node *graph.Node) {
 		node.Repeat = l.repeat(step.Each)
 	}
 	if k.Class == kind.Action {
-		describeAction(step, node)
+		l.describeAction(step, node)
 	}
 	if step.Callee != nil {
 		l.call(step, node)
@@ -63,13 +63,13 @@ func (l *lowering) reshape(step *model.Step, node *graph.Node) {
 	}
 }
 
-func describeAction(step *model.Step, node *graph.Node) {
+func (l *lowering) describeAction(step *model.Step, node *graph.Node) {
 	if node.Unit = "read"; step.Writes {
 		node.Unit = "write"
 	}
 	node.Service, _, _ = strings.Cut(step.Kind.Name, ".")
-	if node.Host = hostOf(step.Field("url")); node.Host == "" && step.Via != nil {
-		node.Host = hostOf(step.Via.Base)
+	if node.Host = l.cache.hostOf(step.Field("url")); node.Host == "" && step.Via != nil {
+		node.Host = l.cache.hostOf(step.Via.Base)
 	}
 	if node.Host != "" {
 		node.Service = node.Host
@@ -83,7 +83,7 @@ func describeAction(step *model.Step, node *graph.Node) {
 }
 
 // hostOf returns the host of an address, if the author's own text holds all of it.
-func hostOf(address model.Expr) string {
+func (c *Cache) hostOf(address model.Expr) string {
 	text, whole := model.Constant[string](address)
 	if template, ok := address.(*model.Template); ok {
 		text = template.Pieces[0].Text
@@ -95,11 +95,14 @@ func hostOf(address model.Expr) string {
 	if !whole || rest == "" {
 		return ""
 	}
-	parsed, err := url.Parse(text)
-	if err != nil {
-		return ""
+	host, seen := c.hosts[text]
+	if !seen {
+		if parsed, err := url.Parse(text); err == nil {
+			host = strings.ToLower(parsed.Hostname())
+		}
+		c.hosts[text] = host
 	}
-	return strings.ToLower(parsed.Hostname())
+	return host
 }
 
 // call links a node to its callee, and passes the sizes of the arguments for those of the inputs.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/flowc-dev/flowc/analyzer"
+	"github.com/flowc-dev/flowc/analyzer/count"
 	"github.com/flowc-dev/flowc/analyzer/finding"
 	"github.com/flowc-dev/flowc/analyzer/graph"
 )
@@ -14,7 +15,13 @@ var NeverRuns = &analyzer.Analyzer{
 	Name:    "never-runs",
 	Doc:     "Some item should be able to reach each statement.",
 	Formats: flowOnly,
-	Run:     func(pass *analyzer.Pass) { reportDead(pass, pass.Graph.Body, map[*graph.Node]bool{}) },
+	Run:     runNeverRuns,
+}
+
+func runNeverRuns(pass *analyzer.Pass) {
+	if slices.ContainsFunc(pass.Counts.Steps, func(step *count.Step) bool { return step.Runs.IsZero() }) {
+		reportDead(pass, pass.Graph.Body, map[*graph.Node]bool{})
+	}
 }
 
 // reportDead goes through a body that is entered, or would be but for an empty list.

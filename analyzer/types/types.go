@@ -127,6 +127,9 @@ func (t *Type) Bounded(bounds Bounds) *Type {
 
 // Unnamed returns t without its name, so that String spells it out.
 func (t *Type) Unnamed() *Type {
+	if t.Name == "" {
+		return t
+	}
 	unnamed := *t
 	unnamed.Name = ""
 	return &unnamed

@@ -13,3 +13,11 @@ func Start[T any](work func() T) (wait func() T) {
 	}()
 	return wait
 }
+
+// If is Start where the work is large enough to be worth a goroutine. Otherwise it is done when it is waited for.
+func If[T any](large bool, work func() T) (wait func() T) {
+	if large {
+		return Start(work)
+	}
+	return work
+}
