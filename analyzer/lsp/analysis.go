@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"runtime"
 	"slices"
 	"sync"
 
@@ -13,9 +12,6 @@ import (
 	"github.com/flowc-dev/flowc/analyzer/resolve"
 	"github.com/flowc-dev/flowc/analyzer/usage"
 )
-
-// largeText is the size in bytes from which one analysis takes about ten megabytes.
-const largeText = 200 << 10
 
 // An analysis is what the analyzer made of one document.
 type analysis struct {
@@ -38,11 +34,6 @@ func analyze(doc *document, files overlay) (a *analysis) {
 			*a = analysis{faults: []error{fmt.Errorf("a bug in flowc stopped it from checking this file: %v", cause)}, crash: crashReport(cause)}
 		}
 	}()
-	if len(doc.file.Text) > largeText {
-		// The last analysis has just become garbage, so there is next to nothing to mark. Left to itself, the
-		// collector would start in the middle of this one, and mark all that it has made.
-		go runtime.GC()
-	}
 	readable := without{Files: files}
 	for {
 		options := files.store.options

@@ -48,6 +48,7 @@ type store struct {
 	options Options
 	// changed is signalled when there may be something to publish.
 	changed chan struct{}
+	garbage collector
 
 	lock sync.Mutex
 	open map[string]*document // by path
@@ -118,6 +119,7 @@ func (s *store) renew(b buffer, indirect bool) {
 		if s.document(b.file.Name) != doc {
 			return &analysis{} // Nobody will see it, and a request may be reading the tree that it would take apart.
 		}
+		s.garbage.collectIfDue()
 		return analyze(doc, overlay{s, doc})
 	})
 	s.open[b.file.Name] = doc
