@@ -65,14 +65,14 @@ func (p *parser) lostItsBrace(indent int) bool {
 // match parses the header that p has scanned.
 func (c *clause) match(p *parser, where scope) {
 	r := read(p.window.show(p.tokens))
-	if meant := ourSpelling(c.keyword.Text, where); c.production == nil && meant != "" {
-		r.fail(c.keyword.Span, "no statement starts with %q; write %s", c.keyword.Text, meant)
-	} else if c.production == nil {
-		r.expected(examples(where))
-	} else {
+	if c.production != nil {
 		matched, err := c.production.match(r.PeekingLexer)
 		c.node = matched.node(Place{c.span})
 		c.finish(r, err)
+	} else if meant := ourSpelling(c.keyword.Text, r.around(1), where); meant != "" {
+		r.fail(c.keyword.Span, "no statement starts with %q; write %s", c.keyword.Text, meant)
+	} else {
+		r.expected(examples(where))
 	}
 	if t := r.Peek(); t.Type == tokenError {
 		c.problem = &Error{spanOf(t), t.Value}
@@ -94,12 +94,12 @@ func (c *clause) finish(r *reader, err error) {
 	case t.Type == tokenEnd:
 		r.fail(spanOf(t), "this statement is not finished; write %s", c.production.usage)
 	default:
-		r.fail(spanOf(t), "unexpected %s; write %s", describe(t), c.production.usage)
+		r.fail(spanOf(t), "unexpected %s; write %s", strings.TrimPrefix(describe(t), "a "), c.production.usage)
 	}
 }
 
-// ourSpelling returns how to write what another language starts with word, or "".
-func ourSpelling(word string, where scope) string {
+// ourSpelling returns how to write what another language starts with word and then next, or "".
+func ourSpelling(word string, next *token, where scope) string {
 	switch {
 	case where == inSwitch && word == "default":
 		return "else { … }"
@@ -119,6 +119,12 @@ func ourSpelling(word string, where scope) string {
 		return "output NAME = VALUE"
 	case "let", "const":
 		return "step NAME = set { FIELDS }, or var NAME: TYPE = VALUE"
+	}
+	switch {
+	case word != "" && next.Type == '=':
+		return fmt.Sprintf("step %s = KIND { FIELDS }, or to change a var, step NAME = variable { %[1]s: VALUE }", word)
+	case word != "" && (next.Type == '{' || next.Type == tokenBody):
+		return "step NAME = " + word + " { FIELDS }, if that is a kind of step"
 	}
 	return ""
 }

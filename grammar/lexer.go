@@ -116,7 +116,7 @@ func (s *scanner) scanSign(c byte) {
 		s.reject(2, `write "and" in place of "&&"`)
 	case c == '|' && next == '|':
 		s.reject(2, `write "or" in place of "||"`)
-	case c == '/' && next == '/' && s.templates == 0:
+	case c == '/' && (next == '/' || next == '*') && s.templates == 0:
 		s.reject(s.lineEnd(s.pos)-s.pos, `a comment starts with "#"`)
 	case strings.IndexByte("{}:=.,()[]|+-*/%?", c) >= 0:
 		s.trackBracket(c)

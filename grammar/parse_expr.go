@@ -75,6 +75,9 @@ func (r *reader) apply(x Expr, operator *token, binding int) Expr {
 	switch operator.Type {
 	case '.':
 		name := r.memberName()
+		if r.touches('(') {
+			r.fail(name.Span, "there are no methods: apply a filter, as in value | trim")
+		}
 		return &Member{r.since(start), x, name}
 	case '[':
 		r.skipNewlines()
@@ -83,6 +86,9 @@ func (r *reader) apply(x Expr, operator *token, binding int) Expr {
 		return &Index{r.since(start), x, index}
 	case '|':
 		name := r.word("a filter's name")
+		if r.touches('(') {
+			r.fail(spanOf(r.Peek()), `a filter's arguments follow a ":", as in %s: VALUE`, name.Text)
+		}
 		args := r.filterArguments()
 		return &Filter{r.since(start), x, name, args}
 	case '?':

@@ -59,7 +59,13 @@ func literal[T Expr](r *reader, what string) (value T) {
 	return value
 }
 
-func (r *reader) wholeNumber() *Int { return literal[*Int](r, "a whole number") }
+func (r *reader) wholeNumber() *Int {
+	n := literal[*Int](r, "a whole number")
+	if r.touches(',') && r.around(1).Type == tokenNumber {
+		r.fail(spanOf(r.Peek()), "a number has no commas in it")
+	}
+	return n
+}
 
 func (r *reader) rate() *Rate {
 	const what = "a rate such as 10/s, 10/m or 10/h"

@@ -15,6 +15,13 @@ func (r *reader) details(o *Operation) {
 	if r.acceptWord("returns") {
 		o.Returns = r.typ()
 	}
+	if late := *r.Peek(); late.Type != tokenWord {
+		return
+	} else if r.modifier() != nil {
+		r.fail(spanOf(&late), "%q belongs before the fields: write %s %[1]s … { FIELDS }", late.Value, o.Kind.Text)
+	} else if late.Value == "each" && (o.Modifiers != nil || o.Fields != nil) {
+		r.fail(spanOf(&late), `"each" belongs before the modifiers and the fields: write %s each LIST …`, o.Kind.Text)
+	}
 }
 
 // wires reads `from WIRES` if that is next.

@@ -9,6 +9,9 @@ func (r *reader) typ() Type {
 	switch t := r.Peek(); t.Type {
 	case tokenWord:
 		name := nameOf(r.Next())
+		if r.touches('[') {
+			r.fail(spanOf(r.Peek()), "a list's type goes in the brackets: write [%s]", name.Text)
+		}
 		sizes := r.sizes()
 		typ = &NamedType{r.since(start), name, sizes}
 	case '[':

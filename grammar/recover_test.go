@@ -67,7 +67,7 @@ func TestOneMistake(t *testing.T) {
 		{`step a = set from b, c ‸or d`, `all by ","`, "Bad(step a set)"},
 		{`step a = set max 1 ‸max 2`, "given twice", "Bad(step a set)"},
 		{`step a = set max ‸n`, "whole number", "Bad(step a set)"},
-		{`step a = set max 1 ‸each b`, "[each LIST] [MODIFIERS]", "Bad(step a set)"},
+		{`step a = set max 1 ‸each b`, "belongs before the modifiers", "Bad(step a set)"},
 		{`step a = http timeout ‸30`, "a duration", "Bad(step a http)"},
 		{`step a = http returns [int] max 2 ‸min 1`, "in that order", "Bad(step a http)"},
 		{`‸stpe a = set { x: 1 }`, `found "stpe"`, "Bad(stpe a)"},

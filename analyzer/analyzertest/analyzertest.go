@@ -2,7 +2,7 @@
 //
 // A comment at the end of a line holds notes, parted by ";":
 //
-//	want RULE [error|warning] ["part of the message"] [=> what the fix writes]
+//	want RULE [error|warning] ["part of the message or fix"] [=> what the fix writes]
 //	runs 0..50     of the statement on that line; "1.." has no bound
 //	passes 3       of the loop on that line
 //	total 1..601   of the workflow that starts on that line
@@ -61,7 +61,7 @@ func checkFindings(t *testing.T, result *analyzer.Result) {
 		rule, severity, text, fix := parts[1], finding.Severity(parts[2]), parts[3], parts[4]
 		i := slices.IndexFunc(left, func(f finding.Finding) bool {
 			return f.File.LineOf(f.Span.Start) == line && f.Rule == rule &&
-				(severity == "" || f.Severity == severity) && strings.Contains(f.Message, text)
+				(severity == "" || f.Severity == severity) && (strings.Contains(f.Message, text) || f.Fix != nil && strings.Contains(f.Fix.Message, text))
 		})
 		if i < 0 {
 			t.Errorf("line %d: no such finding: %s", line, parts[0][2:])

@@ -46,6 +46,8 @@ func (s *scope) convert(e model.Expr, to *types.Type, name string) model.Expr {
 		f := s.errorf(ruleTypeMismatch, at.Span(), "%s", problem)
 		if at.Type().Kind == types.NumberKind && to.Kind == types.IntKind {
 			f.advise("make it whole with | round, | floor or | ceil")
+		} else if to.Kind == types.DurationKind {
+			f.advise("write a number and a unit with no quotes, such as 30s, 5m or 24h")
 		}
 		return bad(e.Span())
 	}

@@ -55,7 +55,7 @@ func (s *scope) fields(step *model.Step, written *grammar.Operation) {
 		def := k.Field(field.Key.Text)
 		switch {
 		case def == nil && !k.MoreFields:
-			s.unknown(field.Key, namesOf(k.Fields, func(f kind.Field) string { return f.Name }), "%s has no field %q", k.Name, field.Key.Text)
+			s.unknownField(k, field.Key)
 			return false
 		case def != nil && def.Connection:
 			step.Via = s.via(field.Value)

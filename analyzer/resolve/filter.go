@@ -17,7 +17,7 @@ func (s *scope) filter(written *grammar.Filter) model.Expr {
 		e.Args[i] = s.expr(arg)
 	}
 	if e.Def == nil {
-		s.unknown(written.Name, namesOf(kind.Filters(), func(f *kind.Filter) string { return f.Name }), "there is no filter called %q", written.Name.Text)
+		s.unknownFilter(written.Name)
 		return bad(written.Span)
 	}
 	if isBad(e.X) || !s.checkOperand(e, written) || !s.checkArguments(e, written) {

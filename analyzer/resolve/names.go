@@ -104,6 +104,8 @@ func (s *scope) unknownName(e *grammar.Ident) model.Expr {
 		meant := "item.$" + strings.TrimPrefix(e.Text, "$")
 		s.errorf(ruleItemBinding, e.Span, "%s is written %s", e.Text, meant).replace(meant)
 	case s.flow != nil && s.flow.incomplete || s.findings == nil:
+	case ourName(e.Text) != "" && (s.in == nil || s.in.typ.Field(e.Text) == nil):
+		s.errorf(ruleUnknownName, e.Span, "nothing is called %q", e.Text).advise("write %s", ourName(e.Text))
 	case s.place == inAction:
 		s.unknown(name, s.candidates(), "the action has no parameter %q", e.Text).advise("add a parameter, and pass the value in")
 	default:

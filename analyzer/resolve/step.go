@@ -17,14 +17,6 @@ func (u *unit) kindNames() iter.Seq[string] {
 	return slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(u.actions)), namesOf(kind.All(), func(k *kind.Kind) string { return k.Name })))
 }
 
-// kindAdvice says what to write in place of a name that is no kind.
-func (u *unit) kindAdvice(name string) string {
-	if u.workflows[name] != nil {
-		return "write call " + name + " to run that workflow"
-	}
-	return "use a kind from the manual's page on steps, or declare an action"
-}
-
 func (s *scope) stepStatement(step *model.Step, written *grammar.Step) {
 	n := s.node
 	if written.Each != nil {

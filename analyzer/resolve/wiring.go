@@ -203,8 +203,7 @@ func (w *wiring) step(written *grammar.Step, above outlet, broken bool) outlet {
 		w.index.refer(written.Kind.Span, &n.action.Symbol)
 		step.Kind = n.action.model.Kind
 	} else if step.Kind = kind.Lookup(written.Kind.Text); step.Kind == nil && !broken && !w.unit.incomplete {
-		w.unknown(written.Kind, w.unit.kindNames(), "there is no kind of step called %q", written.Kind.Text).
-			advise("%s", w.unit.kindAdvice(written.Kind.Text))
+		w.unknownKind(written.Kind)
 	}
 	step.Broken = broken || step.Kind == nil
 	w.connect(n, written.From, above)
