@@ -23,6 +23,9 @@ type Result struct {
 	Workflows []*Workflow
 	// Findings are sorted by place. Errors in the files that this one imports are among them.
 	Findings []finding.Finding
+	// Partial says that the file could not be read or resolved whole, so that steps may be missing from its counts.
+	// An error that only a rule finds leaves the counts complete.
+	Partial bool
 	// Program is the resolved file, for a .flow file only.
 	Program *resolve.Result
 }

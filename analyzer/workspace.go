@@ -65,6 +65,7 @@ func (w *Workspace) Analyze(file *source.File) (*Result, error) {
 			return nil, err
 		}
 	}
+	result.Partial = result.HasErrors()
 	for _, rule := range w.Rules {
 		rule.check(result)
 	}

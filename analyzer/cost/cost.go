@@ -26,7 +26,7 @@ type Report struct {
 	Sources []*source.File
 	// Alone says that the file holds no other workflow.
 	Alone bool
-	// Faulty says that the file has errors, so that steps may be missing from the figures.
+	// Faulty says that the file has errors through which steps may be missing from the figures.
 	Faulty bool
 	// Temporal is what a run asks of a Temporal server, or nil where that was not asked for.
 	Temporal *temporal.Load
@@ -80,7 +80,7 @@ type Part struct {
 
 // New returns the report on one of a file's workflows. runsPerMonth is from the usage file, or 0.
 func New(file *analyzer.Result, workflow *analyzer.Workflow, runsPerMonth float64) *Report {
-	r := &Report{Workflow: workflow, Sources: sources(file, workflow), Alone: len(file.Workflows) == 1, Faulty: file.HasErrors()}
+	r := &Report{Workflow: workflow, Sources: sources(file, workflow), Alone: len(file.Workflows) == 1, Faulty: file.Partial}
 	r.Steps = slices.DeleteFunc(slices.Clone(workflow.Counts.Steps), func(step *count.Step) bool { return step.Node.Hidden })
 	tariff := tariff{file.Config.Prices, workflow.Platform}
 	run := func(trigger string, counts *count.Counts) Run {

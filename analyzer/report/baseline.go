@@ -12,6 +12,15 @@ import (
 // A Baseline is the fingerprints of the findings that are already known.
 type Baseline map[string]bool
 
+// BaselineOf returns the baseline that knows the findings.
+func BaselineOf(findings []finding.Finding) Baseline {
+	baseline := Baseline{}
+	for _, fingerprint := range fingerprints(findings) {
+		baseline[fingerprint] = true
+	}
+	return baseline
+}
+
 // ParseBaseline reads what FindingsJSON wrote.
 func ParseBaseline(file *source.File) (Baseline, error) {
 	var known jsonFindings

@@ -43,7 +43,7 @@ func (b *Book) sight(g *graph.Graph, sizes []Size) {
 
 // Excuse keeps Unmatched from judging the names for a file with errors, whose sizes may be missing.
 func (b *Book) Excuse(result *analyzer.Result) {
-	if !result.HasErrors() {
+	if !result.Partial {
 		return
 	}
 	file, _ := b.For(result.File.Name)

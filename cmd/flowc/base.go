@@ -36,16 +36,18 @@ func (p *pricing) compare(paths []string, inputs []input, book *usage.Book) ([]o
 	}
 
 	inputs = slices.DeleteFunc(inputs, func(in input) bool { return in.named && isGone(in.path) && len(tree.Under(in.path)) > 0 })
-	isUntouched, priceHead := untouched(tree, workspace, p.workspace, p.usage), price(book, p.workflow)
+	isUntouched, priceHead := untouched(tree, workspace, p.workspace, p.usage), p.priceAndCheck(book)
 	outcomes := analyzeEach(p.cmd, p.workspace, inputs, func(result *analyzer.Result) pricedFile {
 		file := priceHead(result)
 		if isUntouched(result) {
+			file.errors = nil // the base has them too
 			if file.untouched = len(file.reports); !p.listsAll && !p.gates.Budget.IsSet() {
 				file.reports = nil // so that memory holds only what changed
 			}
 		}
 		return file
 	})
+	p.forgiveOldErrors(tree, book, outcomes)
 	unchanged, settled := 0, map[string]bool{}
 	for _, o := range outcomes {
 		unchanged, settled[o.path] = unchanged+o.kept.untouched, o.kept.untouched > 0

@@ -3,12 +3,10 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/flowc-dev/flowc/analyzer"
-	"github.com/flowc-dev/flowc/analyzer/finding"
 	"github.com/flowc-dev/flowc/analyzer/report"
 	"github.com/flowc-dev/flowc/analyzer/temporal"
 	"github.com/flowc-dev/flowc/codegen"
@@ -36,18 +34,17 @@ func newCompiler(cmd *cobra.Command) *compiler {
 
 // generate returns the source and the name of the chosen workflow in a file. It prints the findings, and refuses errors.
 func (c *compiler) generate(path string) (program build.Program, name string, err error) {
-	file, err := input{path: path}.read(c.cmd, c.workspace)
-	if err != nil {
-		return program, "", err
-	}
-	result, err := c.workspace.Analyze(file)
+	result, err := input{path: path}.analyze(c.cmd, c.workspace)
 	if err != nil {
 		return program, "", err
 	}
 	if result.Program == nil {
 		return program, "", fmt.Errorf("%s is not a .flow file: flowc checks and prices other formats, but does not compile them", path)
 	}
-	findings := slices.DeleteFunc(slices.Clone(result.Findings), func(f finding.Finding) bool { return c.errorsOnly && f.Severity != finding.Error })
+	findings := result.Findings
+	if c.errorsOnly {
+		findings = errorsIn(result)
+	}
 	if len(findings) > 0 {
 		err = report.FindingsText(c.cmd.ErrOrStderr(), findings)
 	}
@@ -61,7 +58,7 @@ func (c *compiler) generate(path string) (program build.Program, name string, er
 	options := c.options
 	if options.Temporal = c.engine.value == "temporal"; options.Temporal {
 		if refusals := temporal.Check(workflow.Flow); refusals != nil {
-			return program, "", cmp.Or(report.FindingsText(c.cmd.ErrOrStderr(), refusals), error(foundFaults))
+			return program, "", refuse(c.cmd, refusals)
 		}
 	}
 	program, err = codegen.Generate(workflow, options)

@@ -22,6 +22,13 @@ func newWorkspace(cmd *cobra.Command) *analyzer.Workspace {
 	return workspace
 }
 
+// newCountingWorkspace is newWorkspace for a command that counts and does not check.
+func newCountingWorkspace(cmd *cobra.Command) *analyzer.Workspace {
+	workspace := newWorkspace(cmd)
+	workspace.Rules = nil
+	return workspace
+}
+
 // A choice is a flag's value that is one of a few words.
 type choice struct {
 	value   string

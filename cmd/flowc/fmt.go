@@ -13,7 +13,6 @@ import (
 	"github.com/flowc-dev/flowc/analyzer"
 	"github.com/flowc-dev/flowc/analyzer/discover"
 	"github.com/flowc-dev/flowc/analyzer/finding"
-	"github.com/flowc-dev/flowc/analyzer/report"
 	"github.com/flowc-dev/flowc/grammar"
 	"github.com/flowc-dev/flowc/grammar/format"
 	"github.com/flowc-dev/flowc/grammar/source"
@@ -81,7 +80,7 @@ func (f *formatter) file(in input) error {
 	text, errs := format.File(file)
 	switch {
 	case len(errs) > 0:
-		return f.refuse(file, errs)
+		return refuse(f.cmd, syntaxFindings(file, errs))
 	case !f.write && !f.check:
 		_, err := io.WriteString(f.cmd.OutOrStdout(), text)
 		return err
@@ -94,13 +93,10 @@ func (f *formatter) file(in input) error {
 	return foundFaults
 }
 
-func (f *formatter) refuse(file *source.File, errs []grammar.Error) error {
+func syntaxFindings(file *source.File, errs []grammar.Error) []finding.Finding {
 	findings := make([]finding.Finding, len(errs))
 	for i, err := range errs {
 		findings[i] = finding.Finding{Rule: "syntax", Severity: finding.Error, File: file, Span: err.Span, Message: err.Message}
 	}
-	if err := report.FindingsText(f.cmd.ErrOrStderr(), findings); err != nil {
-		return err
-	}
-	return foundFaults
+	return findings
 }

@@ -1,14 +1,12 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
 
 	"github.com/flowc-dev/flowc/analyzer/cost"
-	"github.com/flowc-dev/flowc/analyzer/report"
 	"github.com/flowc-dev/flowc/analyzer/report/diagram"
 )
 
@@ -33,16 +31,12 @@ func newGraphCommand() *cobra.Command {
 	usageFlag(cmd, &usagePath)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		book := assume(workspace, usagePath)
-		file, err := input{path: args[0]}.read(cmd, workspace)
+		result, err := input{path: args[0]}.analyze(cmd, workspace)
 		if err != nil {
 			return err
 		}
-		result, err := workspace.Analyze(file)
-		if err != nil {
-			return err
-		}
-		if priced := price(book, name)(result); len(priced.errors) > 0 {
-			return cmp.Or(report.FindingsText(cmd.ErrOrStderr(), priced.errors), error(foundFaults))
+		if result.HasErrors() {
+			return refuse(cmd, errorsIn(result))
 		}
 		tellUnmatched(cmd, book)
 		workflow, err := result.Workflow(name)

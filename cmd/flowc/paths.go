@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +16,8 @@ import (
 
 	"github.com/flowc-dev/flowc/analyzer"
 	"github.com/flowc-dev/flowc/analyzer/discover"
+	"github.com/flowc-dev/flowc/analyzer/finding"
+	"github.com/flowc-dev/flowc/analyzer/report"
 	"github.com/flowc-dev/flowc/analyzer/report/terminal"
 	"github.com/flowc-dev/flowc/grammar/source"
 )
@@ -72,6 +75,25 @@ func (in input) read(cmd *cobra.Command, workspace *analyzer.Workspace) (*source
 	return source.Decode(stdinName, data)
 }
 
+// analyze returns the analysis of the input.
+func (in input) analyze(cmd *cobra.Command, workspace *analyzer.Workspace) (*analyzer.Result, error) {
+	file, err := in.read(cmd, workspace)
+	if err != nil {
+		return nil, err
+	}
+	return workspace.Analyze(file)
+}
+
+// errorsIn returns the findings that are errors.
+func errorsIn(result *analyzer.Result) []finding.Finding {
+	return slices.DeleteFunc(slices.Clone(result.Findings), func(f finding.Finding) bool { return f.Severity != finding.Error })
+}
+
+// refuse prints the findings that keep a command from going on, and returns its error.
+func refuse(cmd *cobra.Command, findings []finding.Finding) error {
+	return cmp.Or(report.FindingsText(cmd.ErrOrStderr(), findings), error(foundFaults))
+}
+
 // An outcome is what was kept of an input's analysis, or why there was none.
 type outcome[T any] struct {
 	input
@@ -93,11 +115,7 @@ func analyzeEach[T any](cmd *cobra.Command, workspace *analyzer.Workspace, input
 	for range min(len(inputs), runtime.GOMAXPROCS(0)) {
 		workers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < len(inputs); i = int(next.Add(1)) - 1 {
-				var result *analyzer.Result
-				file, err := inputs[i].read(cmd, workspace)
-				if err == nil {
-					result, err = workspace.Analyze(file)
-				}
+				result, err := inputs[i].analyze(cmd, workspace)
 				if outcomes[i] = (outcome[T]{input: inputs[i], err: err}); err == nil {
 					result.Workflows = slices.DeleteFunc(result.Workflows, repeated)
 					outcomes[i].kept = keep(result)

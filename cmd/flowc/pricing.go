@@ -30,7 +30,7 @@ type pricing struct {
 }
 
 func newPricing(cmd *cobra.Command) *pricing {
-	p := &pricing{cmd: cmd, workspace: newCountingWorkspace(cmd)}
+	p := &pricing{cmd: cmd, workspace: newWorkspace(cmd)}
 	flags := cmd.Flags()
 	flags.StringVar(&p.workflow, "workflow", "", "report only on the workflow `NAME`")
 	flags.StringVar(&p.base, "base", "", "report the change since HEAD parted from the git revision `REF`")
@@ -42,17 +42,12 @@ func newPricing(cmd *cobra.Command) *pricing {
 	return p
 }
 
-// newCountingWorkspace is newWorkspace for a command that counts and does not check.
-func newCountingWorkspace(cmd *cobra.Command) *analyzer.Workspace {
-	workspace := newWorkspace(cmd)
-	workspace.Rules = nil
-	return workspace
-}
-
 // pricedFile is the reports on a file's workflows, and the errors in it.
 type pricedFile struct {
 	reports []*cost.Report
 	errors  []finding.Finding
+	// partial says that the errors may have left steps out of the reports.
+	partial bool
 	// unreadable is its first syntax error. What could not be read would count as nothing, so there are no reports.
 	unreadable string
 	// untouched is how many workflows it has, if nothing that they rest on differs at the base.
@@ -63,7 +58,7 @@ type pricedFile struct {
 func price(book *usage.Book, name string) func(*analyzer.Result) pricedFile {
 	return func(result *analyzer.Result) (file pricedFile) {
 		book.Excuse(result)
-		file.errors = slices.DeleteFunc(slices.Clone(result.Findings), func(f finding.Finding) bool { return f.Severity != finding.Error })
+		file.errors, file.partial = errorsIn(result), result.Partial
 		if i := slices.IndexFunc(file.errors, func(f finding.Finding) bool { return f.Rule == "syntax" }); i >= 0 {
 			f := file.errors[i]
 			file.unreadable = fmt.Sprintf("%s:%d: %s", f.File.Name, f.File.LineOf(f.Span.Start), f.Message)
@@ -95,7 +90,7 @@ func (p *pricing) run(paths []string, show func(*costs.Document) error) error {
 	book, document := assume(p.workspace, p.usage), &costs.Document{}
 	var outcomes []outcome[pricedFile]
 	if p.base == "" {
-		outcomes = analyzeEach(p.cmd, p.workspace, inputs, price(book, p.workflow))
+		outcomes = analyzeEach(p.cmd, p.workspace, inputs, p.priceAndCheck(book))
 	} else if outcomes, document.Changes, err = p.compare(paths, inputs, book); err != nil {
 		return err
 	}

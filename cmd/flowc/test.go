@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -15,7 +14,6 @@ import (
 	"github.com/flowc-dev/flowc/analyzer"
 	"github.com/flowc-dev/flowc/analyzer/finding"
 	"github.com/flowc-dev/flowc/analyzer/model"
-	"github.com/flowc-dev/flowc/analyzer/report"
 	"github.com/flowc-dev/flowc/codegen"
 	"github.com/flowc-dev/flowc/codegen/build"
 	"github.com/flowc-dev/flowc/grammar"
@@ -79,10 +77,10 @@ func loadTested(cmd *cobra.Command, workspace *analyzer.Workspace, paths []strin
 		if result.Program == nil {
 			return nil, fmt.Errorf("%s is not a .flow file, so it has no tests", result.File.Name)
 		}
-		errs = append(errs, slices.DeleteFunc(result.Findings, func(f finding.Finding) bool { return f.Severity != finding.Error })...)
+		errs = append(errs, errorsIn(result)...)
 	}
 	if len(errs) > 0 {
-		return nil, cmp.Or(report.FindingsText(cmd.ErrOrStderr(), finding.Sort(errs)), error(foundFaults))
+		return nil, refuse(cmd, finding.Sort(errs))
 	}
 	return results, nil
 }

@@ -34,7 +34,7 @@ func untouched(tree *revision.Tree, base, head *analyzer.Workspace, usagePath st
 				}
 			}
 		}
-		return !result.HasErrors() && tree.Has(result.File) && !slices.ContainsFunc(result.Workflows, looksAround) &&
+		return !result.Partial && tree.Has(result.File) && !slices.ContainsFunc(result.Workflows, looksAround) &&
 			sameSettings(result.File.Name) && sameUsage(result.File.Name)
 	}
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/flowc-dev/flowc/analyzer"
-	"github.com/flowc-dev/flowc/analyzer/report"
 	"github.com/flowc-dev/flowc/analyzer/report/terminal"
 	"github.com/flowc-dev/flowc/analyzer/usage"
 	"github.com/flowc-dev/flowc/analyzer/usage/runs"
@@ -63,8 +62,8 @@ func (c *usageCommand) run(cmd *cobra.Command, args []string) error {
 	book := usage.NewBook(c.workspace, c.path)
 	files, status := analyzeAll(cmd, c.workspace, inputs, func(r *analyzer.Result) *analyzer.Result { return r })
 	files = slices.DeleteFunc(files, func(r *analyzer.Result) bool {
-		if errs := price(book, "")(r).errors; len(errs) > 0 { // its sizes may not be what they will be
-			status = cmp.Or(status, report.FindingsText(cmd.ErrOrStderr(), errs), error(foundFaults))
+		if r.HasErrors() { // its sizes may not be what they will be
+			status = cmp.Or(status, refuse(cmd, errorsIn(r)))
 		}
 		return r.HasErrors()
 	})
