@@ -2,7 +2,6 @@ package lsp
 
 import (
 	"context"
-	"errors"
 	"io"
 
 	"go.lsp.dev/jsonrpc2"
@@ -10,28 +9,12 @@ import (
 )
 
 // newConn returns a connection that hands over messages in order, which that of protocol.NewServer does not.
-func newConn(in io.Reader, out io.Writer) jsonrpc2.Conn {
+func newConn(ctx context.Context, in io.Reader, out io.Writer) jsonrpc2.Conn {
 	stream := jsonrpc2.NewHeaderStream(struct {
 		io.ReadCloser
 		io.Writer
 	}{io.NopCloser(in), out})
-	return jsonrpc2.NewConn(forgiving{stream}, jsonrpc2.WithCodec(codec{}))
-}
-
-// A forgiving stream answers a message that is not JSON-RPC with an error, and reads on.
-type forgiving struct{ jsonrpc2.Stream }
-
-func (f forgiving) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
-	for {
-		message, size, err := f.Stream.Read(ctx)
-		fault, malformed := errors.AsType[*jsonrpc2.Error](err)
-		if !malformed {
-			return message, size, err
-		}
-		if _, err := f.Write(ctx, jsonrpc2.NewResponse(jsonrpc2.ID{}, nil, fault)); err != nil {
-			return nil, 0, err
-		}
-	}
+	return jsonrpc2.NewConn(newInbox(ctx, stream), jsonrpc2.WithCodec(codec{}))
 }
 
 // codec knows the protocol's union types.

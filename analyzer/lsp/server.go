@@ -33,7 +33,7 @@ var ErrNoShutdown = errors.New("the editor left without a shutdown request")
 func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	s := &server{options: options, ctx: ctx, conn: newConn(in, out), store: newStore(options), exited: make(chan struct{}, 1)}
+	s := &server{options: options, ctx: ctx, conn: newConn(ctx, in, out), store: newStore(options), exited: make(chan struct{}, 1)}
 	s.methods = s.newMethods()
 	s.conn.Go(ctx, s.handle)
 	select {

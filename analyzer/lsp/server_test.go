@@ -80,15 +80,51 @@ func TestBadRequests(t *testing.T) {
 	e.wantFindings("a.flow")
 }
 
+func framed(bodies ...string) io.Reader {
+	var text strings.Builder
+	for _, body := range bodies {
+		fmt.Fprintf(&text, "Content-Length: %d\r\n\r\n%s", len(body), body)
+	}
+	return strings.NewReader(text.String())
+}
+
+// An ending is the end of an input. It is closed when all before it has been read.
+type ending chan struct{}
+
+func (e ending) Read([]byte) (int, error) {
+	close(e)
+	return 0, io.EOF
+}
+
+func TestARequestThatIsCancelledWhileItWaitsIsDropped(t *testing.T) {
+	lens := func(id string) string {
+		return `{"jsonrpc": "2.0", "id": ` + id + `, "method": "textDocument/codeLens", "params": {"textDocument": {"uri": "untitled:a"}}}`
+	}
+	cancel := func(id string) string {
+		return `{"jsonrpc": "2.0", "method": "$/cancelRequest", "params": {"id": ` + id + `}}`
+	}
+	end := make(ending)
+	in := io.MultiReader(framed(
+		`{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {}}`,
+		`{"jsonrpc": "2.0", "method": "textDocument/didOpen", "params": {"textDocument": {"uri": "untitled:a", "languageId": "flow", "version": 1, "text": "workflow w {}"}}}`,
+		lens("2"), lens("3"), lens(`"4"`), cancel("5"), lens("5"), cancel("3"), cancel(`"4"`), cancel("[]"),
+		`{"jsonrpc": "2.0", "id": 6, "method": "shutdown"}`,
+	), end)
+	slow := &analyzer.Analyzer{Name: "slow", Run: func(*analyzer.Pass) { <-end }}
+	var out strings.Builder
+	if err := lsp.Serve(t.Context(), in, &out, lsp.Options{Rules: []*analyzer.Analyzer{slow}}); err != nil {
+		t.Fatal(err)
+	}
+	holds(t, out.String(), `"id":2,"result":[{`, `"id":3,"error":{"code":-32800`, `"id":"4","error":{"code":-32800`, `"id":5,"result":[{`)
+}
+
 func TestMalformedMessages(t *testing.T) {
-	var in, out strings.Builder
-	for _, body := range []string{
+	var out strings.Builder
+	in := framed(
 		`{"jsonrpc": "2.0", "id": 1, "meth`, `[]`, `{"jsonrpc": "1.0", "id": 2, "method": "initialize"}`,
 		`{"jsonrpc": "2.0", "id": 3, "method": "initialize", "params": {}}`, `{"jsonrpc": "2.0", "id": 4, "method": "shutdown"}`,
-	} {
-		fmt.Fprintf(&in, "Content-Length: %d\r\n\r\n%s", len(body), body)
-	}
-	if err := lsp.Serve(t.Context(), strings.NewReader(in.String()), &out, lsp.Options{}); err != nil {
+	)
+	if err := lsp.Serve(t.Context(), in, &out, lsp.Options{}); err != nil {
 		t.Fatal(err)
 	}
 	holds(t, out.String(), `"id":null,"error":{"code":-32700`, `"id":null,"error":{"code":-32600`, `"id":3,"result":{`, `"id":4,"result":null`)

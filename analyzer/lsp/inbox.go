@@ -1,0 +1,104 @@
+package lsp
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+)
+
+// mostWaiting is how many messages are read before their turn.
+const mostWaiting = 256
+
+// An inbox is a stream that reads ahead, so as to drop a request that is cancelled while it waits. An editor asks
+// several things after each keystroke and cancels them at the next; in a large file the answers would never catch up.
+//
+// It answers a message that is not JSON-RPC with an error, and reads on.
+type inbox struct {
+	jsonrpc2.Stream
+	waiting chan jsonrpc2.Message
+	// ended is why nothing more will come. It is set before waiting is closed.
+	ended error
+	// cancelled has an entry for each request that waits, by its jsonrpc2.ID.
+	cancelled sync.Map
+}
+
+func newInbox(ctx context.Context, stream jsonrpc2.Stream) *inbox {
+	in := &inbox{Stream: stream, waiting: make(chan jsonrpc2.Message, mostWaiting)}
+	go func() {
+		defer close(in.waiting)
+		for in.ended == nil {
+			in.ended = in.receive(ctx)
+		}
+	}()
+	return in
+}
+
+// receive reads one message, and copies what it borrows of the stream's buffer.
+func (in *inbox) receive(ctx context.Context) error {
+	message, _, err := in.Stream.Read(ctx)
+	if fault, malformed := errors.AsType[*jsonrpc2.Error](err); malformed {
+		return in.refuse(ctx, jsonrpc2.ID{}, fault)
+	} else if err != nil {
+		return err
+	}
+	switch m := message.(type) {
+	case *jsonrpc2.Call:
+		in.cancelled.Store(m.ID(), false)
+		message = jsonrpc2.NewCall(m.ID(), strings.Clone(m.Method()), slices.Clone(m.Params()))
+	case *jsonrpc2.Notification:
+		if m.Method() == protocol.MethodCancelRequest {
+			in.cancelled.CompareAndSwap(cancelledID(m.Params()), false, true)
+			return nil
+		}
+		message = jsonrpc2.NewNotification(strings.Clone(m.Method()), slices.Clone(m.Params()))
+	}
+	select {
+	case in.waiting <- message:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// cancelledID returns the request that a cancellation names, or else the ID that none has.
+func cancelledID(data []byte) jsonrpc2.ID {
+	var params struct {
+		ID any `json:"id"`
+	}
+	_ = protocol.Unmarshal(data, &params)
+	switch id := params.ID.(type) {
+	case float64:
+		return jsonrpc2.NewNumberID(int64(id))
+	case string:
+		return jsonrpc2.NewStringID(id)
+	}
+	return jsonrpc2.ID{}
+}
+
+// Read returns the next message that is still wanted.
+func (in *inbox) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
+	for message := range in.waiting {
+		call, isCall := message.(*jsonrpc2.Call)
+		if !isCall {
+			return message, 0, nil
+		}
+		if cancelled, _ := in.cancelled.LoadAndDelete(call.ID()); cancelled != true {
+			return call, 0, nil
+		}
+		fault := jsonrpc2.NewError(jsonrpc2.Code(protocol.LSPErrorCodesRequestCancelled), "the request was cancelled")
+		if err := in.refuse(ctx, call.ID(), fault); err != nil {
+			return nil, 0, err
+		}
+	}
+	return nil, 0, in.ended
+}
+
+func (in *inbox) refuse(ctx context.Context, id jsonrpc2.ID, fault error) error {
+	_, err := in.Write(ctx, jsonrpc2.NewResponse(id, nil, fault))
+	return err
+}
