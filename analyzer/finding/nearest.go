@@ -2,28 +2,54 @@ package finding
 
 import (
 	"iter"
+	"math/bits"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/agnivade/levenshtein"
 )
 
 // Nearest returns the candidate that name is most likely a slip for, or "" if none is close.
 func Nearest(name string, candidates iter.Seq[string]) string {
-	best, allowed := "", max(1, (len(name)+2)/3)
-	for candidate := range candidates {
-		if gap := len(candidate) - len(name); gap > allowed || -gap > allowed || candidate == name {
-			continue
-		}
-		distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate))
-		if distance == 2 && sameLetters(name, candidate) {
-			distance = 1 // two are swapped, which is one slip
-		}
-		if distance < allowed || distance == allowed && (best == "" || candidate < best) && distance < len(name) {
-			best, allowed = candidate, distance
+	best, least := "", 0
+	for candidate, distance := range Near(name, candidates) {
+		if best == "" || distance < least || distance == least && candidate < best {
+			best, least = candidate, distance
 		}
 	}
 	return best
+}
+
+// Near yields the candidates that name may be a slip for, each with the number of slips.
+func Near(name string, candidates iter.Seq[string]) iter.Seq2[string, int] {
+	allowed, letters := min(max(1, (len(name)+2)/3), len(name)-1), lettersOf(name)
+	return func(yield func(string, int) bool) {
+		for candidate := range candidates {
+			if gap := len(candidate) - len(name); gap > allowed || -gap > allowed || candidate == name {
+				continue
+			}
+			// Each letter that only one of them has takes a slip, which rules out most at little cost.
+			if others := lettersOf(candidate); max(bits.OnesCount64(letters&^others), bits.OnesCount64(others&^letters)) > allowed {
+				continue
+			}
+			distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate))
+			if distance == 2 && sameLetters(name, candidate) {
+				distance = 1 // two are swapped, which is one slip
+			}
+			if distance <= allowed && !yield(candidate, distance) {
+				return
+			}
+		}
+	}
+}
+
+// lettersOf returns a set that holds the characters of word, whatever their case. Some share a bit.
+func lettersOf(word string) (set uint64) {
+	for _, r := range word {
+		set |= 1 << (unicode.ToUpper(r) % 64)
+	}
+	return set
 }
 
 func sameLetters(a, b string) bool {

@@ -179,7 +179,7 @@ func (x *Index) setScope(span source.Span, s *scope) {
 func (s scope) visible() []Visible {
 	s.findings, s.index = nil, nil
 	var visible []Visible
-	for _, name := range slices.Compact(slices.Sorted(s.candidates())) {
+	for _, name := range slices.Compact(slices.Sorted(s.candidates((*flow).allNames))) {
 		value := s.operand(&grammar.Ident{Text: name})
 		if t := s.typeOf(value); t.Kind != types.InvalidKind {
 			visible = append(visible, Visible{name, t, value.symbol})

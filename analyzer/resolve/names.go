@@ -107,9 +107,9 @@ func (s *scope) unknownName(e *grammar.Ident) model.Expr {
 	case ourName(e.Text) != "" && (s.in == nil || s.in.typ.Field(e.Text) == nil):
 		s.errorf(ruleUnknownName, e.Span, "nothing is called %q", e.Text).advise("write %s", ourName(e.Text))
 	case s.place == inAction:
-		s.unknown(name, s.candidates(), "the action has no parameter %q", e.Text).advise("add a parameter, and pass the value in")
+		s.unknown(name, s.suggestions(e.Text), "the action has no parameter %q", e.Text).advise("add a parameter, and pass the value in")
 	default:
-		f := s.unknown(name, s.candidates(), "nothing is called %q", e.Text)
+		f := s.unknown(name, s.suggestions(e.Text), "nothing is called %q", e.Text)
 		if s.in != nil && s.in.typ.Field(e.Text) != nil {
 			f.advise("write $input.%s for that field of the item", e.Text)
 		}

@@ -2,8 +2,10 @@ package resolve
 
 import (
 	"iter"
+	"maps"
 	"slices"
 
+	"github.com/flowc-dev/flowc/analyzer/finding"
 	"github.com/flowc-dev/flowc/analyzer/kind"
 	"github.com/flowc-dev/flowc/analyzer/model"
 )
@@ -71,16 +73,16 @@ func (s *scope) passOf(n *node) *repetition {
 	return r
 }
 
-// candidates returns the names that might be readable in the scope.
-func (s *scope) candidates() iter.Seq[string] {
+// candidates returns the names that might be readable in the scope. Of the workflow's own, it tries those in declared.
+func (s *scope) candidates(declared func(*flow) iter.Seq[string]) iter.Seq[string] {
 	names := []string{"run", "item", "$input", "$item", "$index", "$itemIndex", "$reply"}
 	for c := s.caught; c != nil; c = c.outer {
 		names = append(names, c.Name)
 	}
 	names = slices.AppendSeq(names, namesOf(s.params, func(b *binding) string { return b.Name }))
 	if s.flow != nil {
-		for name, b := range s.flow.names {
-			if b.node == nil || b.node.order > 0 && b.node != s.node {
+		for name := range declared(s.flow) {
+			if b := s.flow.names[name]; b.node == nil || b.node.order > 0 && b.node != s.node {
 				names = append(names, name)
 			}
 		}
@@ -89,4 +91,22 @@ func (s *scope) candidates() iter.Seq[string] {
 		names = append(names, r.node.Name)
 	}
 	return slices.Values(names)
+}
+
+func (f *flow) allNames() iter.Seq[string] { return maps.Keys(f.names) }
+
+// namesNear returns those that an unknown name may be a slip for. It searches once for each, since a name that is being
+// retyped is unknown wherever it is used.
+func (f *flow) namesNear(name string) iter.Seq[string] {
+	if f.near[name] == nil {
+		f.near[name] = maps.Collect(finding.Near(name, f.allNames()))
+	}
+	return maps.Keys(f.near[name])
+}
+
+// suggestions yields the candidates for an unknown name. It does no work unless they are asked for.
+func (s *scope) suggestions(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		s.candidates(func(f *flow) iter.Seq[string] { return f.namesNear(name) })(yield)
+	}
 }

@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/flowc-dev/flowc/analyzer/model"
@@ -108,14 +109,21 @@ func (w *wiring) reportUnknownWires() {
 			w.errorf(ruleUnknownName, name.Span, "a wire comes from a statement above it, and %s is not above", name.Text).
 				note(below.NameSpan, "it is declared here").advise("move %s up; to repeat steps, use a loop", name.Text)
 		} else if !w.flow.incomplete {
-			sources := []string{"start"}
-			for _, stmt := range w.flow.model.Stmts {
-				if head := stmt.Head(); head.Span.End <= name.Span.Start || head.Loop == nil && head.Span.Start < name.Span.Start {
-					sources = append(sources, head.Name)
-				}
-			}
-			w.unknown(name, slices.Values(sources), "there is no step or loop called %q", name.Text)
+			w.unknown(name, w.sourcesFor(name), "there is no step or loop called %q", name.Text)
 		}
+	}
+}
+
+// sourcesFor yields what a wire from an unknown name may be meant to come from.
+func (w *wiring) sourcesFor(name grammar.Name) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for near := range w.flow.namesNear(name.Text) {
+			n, at := w.flow.names[near].node, name.Span.Start
+			if n != nil && (n.head.Span.End <= at || n.head.Loop == nil && n.head.Span.Start < at) && !yield(near) {
+				return
+			}
+		}
+		yield("start")
 	}
 }
 

@@ -23,6 +23,8 @@ type flow struct {
 	names   map[string]*binding
 	inputs  []*binding
 	outputs map[string]*Symbol
+	// near holds, for each unknown name so far, the names that it may be a slip for.
+	near map[string]map[string]int
 	// incomplete is set when a syntax error may hide some of its declarations.
 	incomplete bool
 	top        *region
@@ -58,6 +60,7 @@ func (u *unit) declareWorkflow(name grammar.Name, span source.Span, body *gramma
 			Stmts: make([]model.Stmt, 0, statements),
 		},
 		names: make(map[string]*binding, statements), outputs: map[string]*Symbol{}, ran: make([]*node, 0, statements),
+		near: map[string]map[string]int{},
 	}
 	u.program.Workflows = append(u.program.Workflows, f.model)
 	declare(u, u.workflows, f)
