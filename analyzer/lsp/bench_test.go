@@ -29,19 +29,33 @@ func generated(lines int) string {
 	return text.String() + "}\n"
 }
 
-// typist opens a generated file. Each call of the result is a keystroke in its middle, and waits for the findings.
-// It types a line, most of whose beginnings are mistakes, and deletes it again.
-func (e *editor) typist(lines int) func() {
-	const typed = `step note = log { message: "{{ item.id }} costs {{ item.total | round: 2 }}" }`
+// A typing is some text, and the place in a generated file where it is typed.
+type typing struct{ name, place, text string }
+
+var (
+	// newStep is a line in the middle, most of whose beginnings are mistakes.
+	newStep = typing{"step", "‸\n      step middle", `step note = log { message: "{{ item.id }} costs {{ item.total | round: 2 }}" }`}
+	// newName is the worst case: every statement moves, and every loop has a finding.
+	newName = typing{"name", "input rows‸", "_to_send"}
+)
+
+// openGenerated opens large.flow, with an empty line in its middle.
+func (e *editor) openGenerated(lines int) {
 	middle := fmt.Sprintf("step get%d_0", lines/28)
-	e.open("large.flow", strings.Replace(generated(lines), middle, "\n      "+middle, 1))
+	e.open("large.flow", strings.Replace(generated(lines), middle, "\n      step middle = set { id: item.id }\n      "+middle, 1))
 	e.wantFindings("large.flow")
-	start, count := e.position("large.flow", e.find("large.flow", "\n      "+middle)), 0
+}
+
+// typist opens a generated file. Each call of the result is a keystroke, and waits for the findings.
+// When all of the text is typed, it is deleted again.
+func (e *editor) typist(lines int, typed typing) func() {
+	e.openGenerated(lines)
+	start, count := e.position("large.flow", e.find("large.flow", typed.place)), 0
 	return func() {
-		at, n := start, count%(len(typed)+1)
+		at, n := start, count%(len(typed.text)+1)
 		at.Character += uint32(n)
-		if count++; n < len(typed) {
-			e.send("large.flow", protocol.TextEdit{Range: protocol.Range{Start: at, End: at}, NewText: typed[n : n+1]})
+		if count++; n < len(typed.text) {
+			e.send("large.flow", protocol.TextEdit{Range: protocol.Range{Start: at, End: at}, NewText: typed.text[n : n+1]})
 		} else {
 			e.send("large.flow", protocol.TextEdit{Range: protocol.Range{Start: start, End: at}})
 		}
@@ -49,42 +63,69 @@ func (e *editor) typist(lines int) func() {
 	}
 }
 
-// BenchmarkKeystroke times each edit, from sending it to the flowc program to having read its findings.
-func BenchmarkKeystroke(b *testing.B) {
+// servers builds the flowc program, and returns what starts it.
+func servers(b *testing.B) func(*testing.B) *editor {
 	program := filepath.Join(b.TempDir(), "flowc.exe")
 	if output, err := exec.Command("go", "build", "-o", program, "../../cmd/flowc").CombinedOutput(); err != nil {
 		b.Fatalf("%v\n%s", err, output)
 	}
-	for _, lines := range []int{500, 10_000} {
-		b.Run(fmt.Sprint("lines=", lines), func(b *testing.B) {
+	return func(b *testing.B) *editor {
+		e := connectTo(b, func(in, out *os.File) error {
 			server := exec.Command(program, "lsp")
-			e := connectTo(b, func(in, out *os.File) error {
-				server.Stdin, server.Stdout = in, out
-				return server.Run()
-			})
-			e.initialize(capable)
-			press := e.typist(lines)
-			var times []time.Duration
-			for b.Loop() {
-				began := time.Now()
-				press()
-				times = append(times, time.Since(began))
-			}
-			slices.Sort(times)
-			b.ReportMetric(times[len(times)/2].Seconds()*1000, "p50-ms")
-			b.ReportMetric(times[len(times)*99/100].Seconds()*1000, "p99-ms")
-
-			e.wire.Close()
-			<-e.ended
-			spent := server.ProcessState.UserTime() + server.ProcessState.SystemTime()
-			b.ReportMetric(spent.Seconds()*1000/float64(len(times)+1), "cpu-ms/op")
+			server.Stdin, server.Stdout = in, out
+			return server.Run()
 		})
+		e.initialize(capable)
+		return e
+	}
+}
+
+// timeEach reports the median and the 99th percentile of work, which follows prepare each time.
+func timeEach(b *testing.B, prepare, work func()) {
+	var times []time.Duration
+	for b.Loop() {
+		prepare()
+		began := time.Now()
+		work()
+		times = append(times, time.Since(began))
+	}
+	slices.Sort(times)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(times[len(times)/2].Seconds()*1000, "p50-ms")
+	b.ReportMetric(times[len(times)*99/100].Seconds()*1000, "p99-ms")
+}
+
+// BenchmarkKeystroke times each edit, from sending it to the flowc program to having read its findings.
+func BenchmarkKeystroke(b *testing.B) {
+	serve := servers(b)
+	for _, lines := range []int{500, 10_000} {
+		for _, typed := range []typing{newStep, newName} {
+			b.Run(fmt.Sprint("lines=", lines, "/", typed.name), func(b *testing.B) {
+				timeEach(b, func() {}, serve(b).typist(lines, typed))
+			})
+		}
+	}
+}
+
+// BenchmarkRequest times each sort of request as the first after an edit. Hints are for one screen.
+func BenchmarkRequest(b *testing.B) {
+	serve := servers(b)
+	for _, lines := range []int{500, 10_000} {
+		for _, method := range []string{"inlayHint", "codeLens", "hover", "definition", "completion", "semanticTokens/full", "documentSymbol", "formatting"} {
+			b.Run(fmt.Sprint("lines=", lines, "/", method), func(b *testing.B) {
+				e := serve(b)
+				press := e.typist(lines, typing{place: newStep.place, text: " "})
+				at := e.position("large.flow", e.find("large.flow", "total: ‸get"+fmt.Sprint(lines/28)))
+				params := e.about("large.flow", "position", at, "range", protocol.Range{Start: at, End: protocol.Position{Line: at.Line + 60}})
+				timeEach(b, press, func() { ask[protocol.LSPAny](e, "textDocument/"+method, params) })
+			})
+		}
 	}
 }
 
 // heapAround returns the live heap, in bytes, after a file has been typed in a little and after so many more edits.
 func heapAround(t testing.TB, lines, edits int) (before, after float64) {
-	press := start(t).typist(lines)
+	press := start(t).typist(lines, newStep)
 	live := func(edits int) float64 {
 		for range edits {
 			press()
