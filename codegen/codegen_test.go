@@ -169,23 +169,47 @@ func TestOnlyUsedConnectorsAreImported(t *testing.T) {
 }
 
 func TestFingerprint(t *testing.T) {
-	const base = "workflow a {\ninput n: int\nstep s = set { v: n + 1 }\noutput v = 6 / s.v\n}\n"
+	const base = `type Row = { id: int max 9, tags: [string]? }
+action get(id: int) = http { url: "https://api.test/{{ id }}" } returns Row
+workflow b {
+  output greeting = "a b"
+}
+workflow unused {}
+workflow a {
+  input n: int
+  budget 5
+  step s = set { v: [n, -n], "a b": 1 }
+  step row = get { id: n + 1 }
+  step other = call b
+}
+`
 	fingerprint := func(text string) string {
 		_, rest, _ := strings.Cut(string(generate(t, "a.flow", text, codegen.Options{}).Files["main.go"]), "Fingerprint:")
-		line, _, _ := strings.Cut(rest, "\n")
-		return line
+		return strings.Split(rest, `"`)[1]
+	}
+	// Journals hold this value. If it changes, the runs that an earlier release began can no longer be resumed.
+	if got, want := fingerprint(base), "source-5f7eb26655d509390644474ccc170eae"; got != want {
+		t.Errorf("the fingerprint is %s, want %s", got, want)
 	}
 	for _, c := range []struct {
 		old, new string
 		same     bool
 	}{
 		{"input", "# A comment.\n\ninput", true},
+		{"[n, -n], ", "[\r\nn\r\n-n,\r\n]\n", true},
+		{"budget 5", "budget 50\ntrigger webhook", true},
+		{"unused {}", "unused {\noutput x = 1\n}", true},
+		{"[n, -n]", "[n -n]", false},
 		{"n + 1", "n + 2", false},
-		{"n: int", "n: int max 5", false},
+		{"n: int\n", "n: int max 5\n", false},
 		{"set {", "set on_error continue {", false},
+		{`"a b":`, `"ab":`, false},
+		{`= "a b"`, `= "a  b"`, false},
+		{"max 9", "max 8", false},
+		{"[string]?", "[time]?", false},
+		{"api.test", "api.example", false},
 	} {
-		text := strings.Replace(strings.Replace(base, c.old, c.new, 1), "s.v", "(s.v ?? 1)", strings.Count(c.new, "on_error"))
-		if same := fingerprint(text) == fingerprint(base); same != c.same {
+		if same := fingerprint(strings.Replace(base, c.old, c.new, 1)) == fingerprint(base); same != c.same {
 			t.Errorf("with %q for %q: same fingerprint = %t, want %t", c.new, c.old, same, c.same)
 		}
 	}

@@ -1,9 +1,7 @@
 package codegen
 
 import (
-	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,7 +14,7 @@ import (
 // description returns the variable Workflow, which tells the runtime all that is known before a run.
 func (g *generator) description() string {
 	w := g.main.Flow
-	steps, meaning := g.steps()
+	steps := g.steps()
 	var inputs, configs, secrets []string
 	for _, input := range w.Inputs {
 		inputs = append(inputs, param(w, input))
@@ -33,7 +31,7 @@ func (g *generator) description() string {
 		}
 	}
 	s := settings{
-		"Name: " + strconv.Quote(w.Name), "File: " + strconv.Quote(g.fileName(w.File)), "Fingerprint: " + g.fingerprint(meaning),
+		"Name: " + strconv.Quote(w.Name), "File: " + strconv.Quote(g.fileName(w.File)), "Fingerprint: " + strconv.Quote(g.fingerprint()),
 		"Unit: " + strconv.Quote(g.main.Platform.Unit), "Cost: " + bounds(g.main.Counts.Total),
 	}
 	s.limit("Budget", w.Budget)
@@ -56,15 +54,6 @@ func param(w *model.Workflow, decl *model.Decl) string {
 		s.add(true, "Default", strconv.Quote(w.File.Slice(decl.Value.Span())))
 	}
 	return "{" + strings.Join(s, ", ") + "},"
-}
-
-// fingerprint digests the code and the steps' settings, but not which lines the steps are on.
-func (g *generator) fingerprint(steps []string) string {
-	digest, places := sha256.New(), regexp.MustCompile(`(?m)^//.*\n|FailAt\("(\\.|[^"\\])*"`)
-	for _, text := range slices.Concat(g.code, steps, []string{g.file.TypeDecls(), g.file.FuncDecls()}) {
-		fmt.Fprintln(digest, places.ReplaceAllString(text, ""))
-	}
-	return fmt.Sprintf(`"%x"`, digest.Sum(nil)[:16])
 }
 
 // ifConfigured returns code if some workflow has a config.

@@ -56,8 +56,8 @@ func entries(table []entry, w *model.Workflow, prefix string) []entry {
 	return table
 }
 
-// steps returns a runtime.Step for each entry, and the same without what a change of layout would change.
-func (g *generator) steps() (steps, meaning []string) {
+// steps returns a runtime.Step for each entry.
+func (g *generator) steps() (steps []string) {
 	type place struct {
 		name string
 		node *graph.Node
@@ -68,14 +68,13 @@ func (g *generator) steps() (steps, meaning []string) {
 	}
 	for _, e := range g.table {
 		fields := append(g.settingsOf(e.stmt), countsOf(e.stmt, counted[place{e.name, e.stmt.Head().Node}])...)
-		meaning = append(meaning, strings.Join(fields, ", "))
 		line := fmt.Sprintf("Line: %d", e.workflow.File.LineOf(e.stmt.Head().Span.Start))
 		if e.workflow.File != g.main.Flow.File {
 			line = fmt.Sprintf("File: %q, %s", g.fileName(e.workflow.File), line)
 		}
 		steps = append(steps, fmt.Sprintf("{Name: %q, %s, %s},", e.name, line, strings.Join(fields, ", ")))
 	}
-	return steps, meaning
+	return steps
 }
 
 func countsOf(stmt model.Stmt, step *count.Step) []string {

@@ -45,7 +45,7 @@ func TestBoundsHold(t *testing.T) {
 }
 
 func TestFormattingKeepsTheMeaning(t *testing.T) {
-	layout := regexp.MustCompile(`(?i)(line: |\.flow:|if|switch|try|break|continue|@)\d+([a-z]*)\d*|Fingerprint.*|[ \t]+`)
+	layout := regexp.MustCompile(`(?i)(line: |\.flow:|if|switch|try|break|continue|@)\d+([a-z]*)\d*|[ \t]+`)
 	meaning := func(s *subject) map[string]string {
 		files := map[string]string{}
 		for name, code := range s.generate("a").Files {

@@ -5,6 +5,7 @@ package history
 
 import (
 	"crypto/rand"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/flowc-dev/flowc/runtime"
 	"github.com/flowc-dev/flowc/runtime/internal/disk"
 	"github.com/flowc-dev/flowc/runtime/journal"
 )
@@ -53,6 +55,19 @@ type Header struct {
 	Trigger string `json:"trigger,omitempty"`
 	// Delivery names the event that a webhook was told of, if its sender does.
 	Delivery string `json:"delivery,omitempty"`
+}
+
+// KnowsSource reports whether the fingerprint is of the workflow's source. The earliest journals have one of the Go
+// that flowc made of it, 32 hexadecimal digits which no later release can work out.
+func (h Header) KnowsSource() bool {
+	digits, err := hex.DecodeString(h.Fingerprint)
+	return err != nil || len(digits) != 16
+}
+
+// IsOf reports whether the run began under this workflow, as far as the header tells.
+func (h Header) IsOf(w *runtime.Workflow) bool {
+	return h.Fingerprint == w.Fingerprint ||
+		!h.KnowsSource() && slices.EqualFunc(h.Steps, w.Steps, func(name string, step runtime.Step) bool { return name == step.Name })
 }
 
 // An Entry is a run in a folder.

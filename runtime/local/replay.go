@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/flowc-dev/flowc/runtime"
 	"github.com/flowc-dev/flowc/runtime/history"
@@ -94,6 +95,9 @@ func (e *engine) replay(effect *runtime.Effect) (reply runtime.Reply, known bool
 	if err == nil && record.Step != int64(effect.StepID) {
 		err = fmt.Errorf("the run has taken another course: its journal has step %s here", e.past.StepName(record))
 	}
+	if err == nil && !e.past.KnowsSource() && isAnother(record.Summary, e.run.Secrets.Mask(effect.Summary)) {
+		err = fmt.Errorf("the workflow has changed since the run began: its journal has %s here", record.Summary)
+	}
 	if err == nil {
 		err = effect.ChargeRetries(int(record.Retries))
 	}
@@ -117,6 +121,9 @@ func (e *engine) replay(effect *runtime.Effect) (reply runtime.Reply, known bool
 	}
 	return reply, true, runtime.Fatal(err)
 }
+
+// isAnother reports whether two summaries are surely of different requests. What is masked cannot be compared.
+func isAnother(a, b string) bool { return a != b && a != "" && !strings.Contains(a+b, "***") }
 
 // outcome returns an effect's reply, or its failure if the run went on from that.
 func (e *engine) outcome(id string) (journal.Record, bool, error) {

@@ -106,7 +106,7 @@ func (r Resumption) restore(w *runtime.Workflow, run *history.Run, secrets *runt
 		return nil, errors.New("it has succeeded already")
 	case run.Status == history.Abandoned:
 		return nil, errors.New("it was abandoned for a fresh run")
-	case run.Fingerprint != w.Fingerprint:
+	case !run.IsOf(w):
 		return nil, errors.New("the workflow has changed since the run began")
 	case r.First.Set && r.First != options.First:
 		return nil, errors.New("--first is not what the run began with")

@@ -232,6 +232,24 @@ func TestWhatHasChangedIsNamed(t *testing.T) {
 	r.same(allPaid, r.resume(local.Resumption{Inputs: []byte(`{ "ids": ["a", "b", "c"] }`)}))
 }
 
+func TestAJournalWithAFingerprintOfGoCodeResumes(t *testing.T) {
+	r := newRig(t, sample.Request{})
+	r.workflow.Fingerprint = "0123456789abcdef0123456789abcdef"
+	r.failOnce(sample.ErrDeclined)
+
+	r.workflow = sample.Each(r.Action(), runtime.Step{}, runtime.Write, 3)
+	r.has(r.resume(local.Resumption{}), "refused", "the workflow has changed")
+	r.workflow = sample.Orders(&r.Service, sample.Request{})
+	r.workflow.Bind = func(_, _ []byte) (runtime.Body, error) {
+		return sample.Orders(&r.Service, sample.Request{}).Bind([]byte(`{"ids":["x"]}`), nil)
+	}
+	r.has(r.resume(local.Resumption{}), "the workflow has changed since the run began: its journal has get a here")
+	r.sent()
+	r.workflow = sample.Orders(&r.Service, sample.Request{})
+	r.same(allPaid, r.resume(local.Resumption{}))
+	r.sent("pay b", "get c", "pay c")
+}
+
 func TestStartingAgainDoesNotRepeatWritesUnasked(t *testing.T) {
 	r := newRig(t, sample.Request{})
 	r.failOnce(sample.ErrDeclined)

@@ -77,7 +77,7 @@ func (s *Session) createJournal(request Request, configs []byte) error {
 	folder := history.In(e.State, e.run.Workflow.Name)
 	header := Describe(e.run, request.Inputs, configs)
 	if header.Trigger, header.Delivery = request.Trigger, request.Delivery; !s.served {
-		if err := makeWay(folder, header, request.Fresh); err != nil {
+		if err := makeWay(folder, e.run.Workflow, header, request.Fresh); err != nil {
 			return err
 		}
 	}
@@ -134,7 +134,7 @@ func digest(secrets *runtime.Secrets, data []byte) string {
 }
 
 // makeWay refuses to start a run that would repeat the writes of an unfinished one, or with fresh, abandons that one.
-func makeWay(folder history.Folder, header history.Header, fresh bool) error {
+func makeWay(folder history.Folder, w *runtime.Workflow, header history.Header, fresh bool) error {
 	entries, err := folder.Entries()
 	if err != nil {
 		return err
@@ -148,14 +148,14 @@ func makeWay(folder history.Folder, header history.Header, fresh bool) error {
 		if err != nil || other.Inputs != header.Inputs || other.Dir != header.Dir || !maps.Equal(other.Configs, header.Configs) {
 			continue
 		}
-		if err := stepAside(entry, header, fresh); err != nil {
+		if err := stepAside(entry, w, fresh); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func stepAside(entry history.Entry, header history.Header, fresh bool) error {
+func stepAside(entry history.Entry, w *runtime.Workflow, fresh bool) error {
 	run, err := entry.Read(nil)
 	switch {
 	case err != nil && fresh:
@@ -176,7 +176,7 @@ func stepAside(entry history.Entry, header history.Header, fresh bool) error {
 		return nil
 	}
 	resume := fmt.Sprintf("--resume %s  carries on where it stopped", run.ID)
-	if run.Fingerprint != header.Fingerprint {
+	if !run.IsOf(w) {
 		resume += ", but only with the workflow as it was then"
 	}
 	return unfinishedError{fmt.Errorf("run %s has the same inputs and is unfinished (%s), with %s made\n  %s\n  %-*s  starts again and repeats them",
