@@ -137,6 +137,9 @@ func (r *repetition[T, R]) begin(s *Scope, item T) error {
 	if s.index >= r.safe {
 		return r.limits.check(s.index+1, false)
 	}
+	if s.run.First.Set && r.step.Passes.Max.passedBy(r.count.passes+1) {
+		return errOverTrial
+	}
 	if s.index%progressStep == 0 || r.count.passes < earlyPasses {
 		if err := s.engine.Observe(Event{Kind: Progressed, Scope: s, Step: r.step}); err != nil {
 			return err

@@ -34,6 +34,9 @@ type Scope struct {
 // Begin counts one run of a step and charges its price. It fails if that would pass a budget.
 func (s *Scope) Begin(id StepID) error {
 	count := &s.run.counts[s.base+id]
+	if s.run.First.Set && s.Step(id).Runs.Max.passedBy(count.runs+1) {
+		return s.Fail(id, errOverTrial)
+	}
 	if count.price != 0 {
 		if err := s.charge(count.price); err != nil {
 			return s.Fail(id, err)
