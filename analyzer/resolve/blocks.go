@@ -15,14 +15,17 @@ func (s *scope) block(r *region, entry *stream) *stream {
 	f := s.flow
 	r.entry = entry
 	r.block.Stmts = make([]model.Stmt, len(r.nodes))
-	inner := new(scope)
+	inner, in := new(scope), new(stream)
 	for i, n := range r.nodes {
 		r.block.Stmts[i] = n.stmt
 		f.ran = append(f.ran, n)
 		n.order = len(f.ran)
-		n.in = f.inlet(&n.head.In, n.inlet, n.join())
+		if s.index != nil {
+			in = new(stream) // The index keeps each statement's scope.
+		}
+		*in = f.inlet(&n.head.In, n.inlet, n.join())
 		*inner = *s
-		inner.node, inner.in, inner.step, inner.findings = n, &n.in, n.head.Name, f.unit.findings
+		inner.node, inner.in, inner.step, inner.findings = n, in, n.head.Name, f.unit.findings
 		if n.broken {
 			inner.findings = nil
 		}
@@ -69,7 +72,7 @@ func (s *scope) statement(n *node) {
 	case *model.Try:
 		s.tryStatement(stmt, n.written.(*grammar.Try))
 	case *model.Jump:
-		n.out = n.in
+		n.out = *s.in
 		n.out.dead = n.out.dead || stmt.Loop != nil
 	}
 }
@@ -78,22 +81,22 @@ func (s *scope) statement(n *node) {
 func (s *scope) branch(n *node) {
 	ends := make([]*stream, len(n.arms))
 	for i, arm := range n.arms {
-		entry := n.in
+		entry := *s.in
 		s.flow.pass(&entry, n)
-		entry.guard = s.flow.newGuard(n.in.guard, n, len(n.arms))
+		entry.guard = s.flow.newGuard(s.in.guard, n, len(n.arms))
 		ends[i] = s.block(arm, &entry)
 	}
-	n.out = s.flow.rejoin(n, ends)
+	n.out = s.rejoin(ends)
 }
 
 // rejoin returns the items below a block. Nothing outside can name its arms, so they keep no trace of them.
-func (f *flow) rejoin(n *node, ends []*stream) stream {
-	t, _ := f.union(ends, false)
-	if t.guard.age > n.in.guard.age {
-		t.guard, t.lossy = n.in.guard, true
+func (s *scope) rejoin(ends []*stream) stream {
+	t, _ := s.flow.union(ends, false)
+	if t.guard.age > s.in.guard.age {
+		t.guard, t.lossy = s.in.guard, true
 	}
-	if t.many && t.base.age > n.in.guard.age {
-		t.base = n.in.guard
+	if t.many && t.base.age > s.in.guard.age {
+		t.base = s.in.guard
 	}
 	return t
 }
@@ -122,11 +125,11 @@ func (s *scope) switchStatement(stmt *model.Switch, written *grammar.Switch) {
 // tryStatement types a try. Each item goes through on its own, so inside, whole-list steps see only what it became.
 func (s *scope) tryStatement(stmt *model.Try, written *grammar.Try) {
 	f, n := s.flow, s.node
-	entry := n.in
-	entry.manyOutside, entry.many, entry.live = n.in.several(), false, nil
+	entry := *s.in
+	entry.manyOutside, entry.many, entry.live = s.in.several(), false, nil
 	f.pass(&entry, n)
 	failed := entry
-	entry.guard, failed.guard = f.newGuard(n.in.guard, n, 2), f.newGuard(n.in.guard, n, 2)
+	entry.guard, failed.guard = f.newGuard(s.in.guard, n, 2), f.newGuard(s.in.guard, n, 2)
 	succeeded := s.block(n.arms[0], &entry)
 
 	failed.may = f.sets.span(failed.may, n.order, len(f.ran))
@@ -147,11 +150,11 @@ func (s *scope) tryStatement(stmt *model.Try, written *grammar.Try) {
 		}
 	}
 	recovered := *catch.block(n.arms[1], &failed)
-	recovered.lost = f.sets.union(n.in.lost, f.lostSince(recovered.lost, n.arms[1]))
+	recovered.lost = f.sets.union(s.in.lost, f.lostSince(recovered.lost, n.arms[1]))
 
-	n.out = f.rejoin(n, []*stream{succeeded, &recovered})
-	if n.out.manyOutside = n.in.manyOutside; n.in.many {
-		n.out.many, n.out.base, n.out.live = true, n.in.base, f.sets.span(n.in.live, n.order, len(f.ran))
+	n.out = s.rejoin([]*stream{succeeded, &recovered})
+	if n.out.manyOutside = s.in.manyOutside; s.in.many {
+		n.out.many, n.out.base, n.out.live = true, s.in.base, f.sets.span(s.in.live, n.order, len(f.ran))
 	}
 }
 

@@ -41,11 +41,11 @@ func (s *scope) loopStatement(loop *model.Loop, written *grammar.Loop) {
 			advise("remove parallel")
 	}
 
-	n.out = n.in
+	n.out = *s.in
 	f.pass(&n.out, n)
 	entry := n.out
 	entry.typ, entry.live, entry.many, entry.manyOutside, entry.mixed = r.Item, nil, false, false, false
-	entry.guard = f.newGuard(n.in.guard, n, 2)
+	entry.guard = f.newGuard(s.in.guard, n, 2)
 	pass := s.enter(r)
 	if r.Form == model.While {
 		r.Cond = pass.test(written.Expr)

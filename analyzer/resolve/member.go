@@ -26,7 +26,7 @@ func (s *scope) member(x operand, e *grammar.Member) operand {
 	case x.value != nil:
 		return valued(s.field(x.value, e))
 	case x.run:
-		if t := s.fieldType(s.runType(), e.Name, "run"); t.Kind != types.InvalidKind {
+		if t := s.fieldType(s.runType(), e.Name, func() string { return "run" }); t.Kind != types.InvalidKind {
 			return valued(&model.RunRef{Typed: typed(t, e.Span), Name: name})
 		}
 		return valued(bad(e.Span))
@@ -192,13 +192,9 @@ func (s *scope) field(x model.Expr, e *grammar.Member) model.Expr {
 		s.listAsItem(x, e)
 		return bad(e.Span)
 	}
-	t := x.Type().Field(name.Text)
-	if t == nil {
-		if t = s.fieldType(x.Type(), name, s.quote(x.Span())); t.Kind == types.InvalidKind {
-			return bad(e.Span)
-		}
-	} else if x.Type().Optional {
-		t = t.OrNull()
+	t := s.fieldType(x.Type(), name, func() string { return s.quote(x.Span()) })
+	if t.Kind == types.InvalidKind {
+		return bad(e.Span)
 	}
 	return &model.Field{Typed: typed(t, e.Span), X: x, Name: name.Text}
 }
@@ -250,7 +246,7 @@ func (s *scope) wayToEntries(list model.Expr, field string) string {
 }
 
 // fieldType returns the type of a field of t, which subject describes, or reports that there is none.
-func (s *scope) fieldType(t *types.Type, name grammar.Name, subject string) *types.Type {
+func (s *scope) fieldType(t *types.Type, name grammar.Name, subject func() string) *types.Type {
 	field := t.Field(name.Text)
 	switch {
 	case t.Kind <= types.NullKind:
@@ -260,10 +256,10 @@ func (s *scope) fieldType(t *types.Type, name grammar.Name, subject string) *typ
 	case field != nil:
 		return field
 	case t.Kind != types.ObjectKind:
-		s.errorf(ruleTypeMismatch, name.Span, "%s is %s, which has no fields", subject, t)
+		s.errorf(ruleTypeMismatch, name.Span, "%s is %s, which has no fields", subject(), t)
 		return types.Invalid
 	}
-	f := s.unknown(name, namesOf(t.Fields, func(f types.Field) string { return f.Name }), "%s has no field %q", subject, name.Text)
+	f := s.unknown(name, namesOf(t.Fields, func(f types.Field) string { return f.Name }), "%s has no field %q", subject(), name.Text)
 	if t.Open {
 		f.advise("add %s to the type, or look it up in the run with [%[1]q]", name.Text)
 	}
@@ -276,7 +272,7 @@ func (s *scope) keyType(t *types.Type, key model.Expr, subject string) *types.Ty
 	if !known || t.Open && t.Field(name) == nil {
 		return types.Any
 	}
-	return s.fieldType(t, grammar.Name{Place: grammar.Place{Span: key.Span()}, Text: name}, subject)
+	return s.fieldType(t, grammar.Name{Place: grammar.Place{Span: key.Span()}, Text: name}, func() string { return subject })
 }
 
 func (s *scope) element(e *grammar.Index) model.Expr {

@@ -52,7 +52,7 @@ func (s *scope) stepStatement(step *model.Step, written *grammar.Step) {
 		}
 	}
 	s.checkSides(step, written)
-	s.flow.give(n, step, item)
+	s.give(step, item)
 }
 
 // each types the list of "each LIST", and returns the scope of a pass.
@@ -93,8 +93,8 @@ func (s *scope) checkSides(step *model.Step, written *grammar.Step) {
 }
 
 // give sets the streams that leave a step, whose items are of that type.
-func (f *flow) give(n *node, step *model.Step, item *types.Type) {
-	t, effect := n.in, step.Effect
+func (s *scope) give(step *model.Step, item *types.Type) {
+	f, n, t, effect := s.flow, s.node, *s.in, step.Effect
 	if step.Broken {
 		effect = kind.OneForOne
 		t.typ = types.Invalid

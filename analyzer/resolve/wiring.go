@@ -36,9 +36,9 @@ type node struct {
 	unclosed, excused bool
 
 	// order is its place, from 1, among the statements as they run. It is 0 until it is typed.
-	order   int
-	in, out stream
-	ports   []stream // for a step with ports
+	order int
+	out   stream
+	ports []stream // for a step with ports
 }
 
 // A region is the statements of a block, or of a wired loop's body.
