@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 
 	"github.com/spf13/cobra"
 )
@@ -48,11 +47,8 @@ func newRootCommand() *cobra.Command {
 }
 
 func main() {
-	// This is never touched, and so costs nothing. Counted as live, it keeps the collector from running until
-	// there is that much garbage, which most commands never make. A large heap still grows by the usual factor.
-	heapFloor := make([]byte, 48<<20)
+	keepHeapFloor()
 	err := newRootCommand().Execute()
-	runtime.KeepAlive(heapFloor)
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		os.Exit(int(status))
 	}
