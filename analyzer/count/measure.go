@@ -74,9 +74,15 @@ func (s *scope) settle(entered multiplier) {
 		return
 	}
 	s.entered = entered
+	var runs form // Most steps run as often as the one above, and share its amounts.
+	var inScope, inRun amount.Amount
 	for _, step := range s.steps {
-		entries := s.bound(step.runs)
-		step.Runs = entered.of(entries)
+		if !slices.Equal(runs, step.runs) {
+			runs, inScope = step.runs, s.bound(step.runs)
+			inRun = entered.of(inScope)
+		}
+		entries := inScope
+		step.Runs = inRun
 		if step.Node.Repeat != nil {
 			entries = s.bound(step.passes)
 			step.Passes = entered.of(entries)

@@ -11,6 +11,9 @@ func (w walker) shape(step *Step, in flow, sides []flow) []flow {
 	out := in
 	switch node.Shape {
 	case graph.Same, graph.Through:
+		if len(sides) == 1 {
+			return sides
+		}
 	case graph.End:
 		out = flow{}
 	case graph.FanOut:

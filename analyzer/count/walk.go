@@ -61,26 +61,31 @@ func (w walker) body(body *graph.Body, start []flow) []flow {
 	return exits
 }
 
+// flows returns what each wire carries. The result may be shared, and must not be changed.
 func (w walker) flows(wires []graph.Wire, start []flow) []flow {
+	if len(wires) == 1 {
+		return w.flow(wires[0], start)
+	}
 	flows := w.wires.Make(len(wires))
 	for i, wire := range wires {
-		flows[i] = w.flow(wire, start)
+		flows[i] = w.flow(wire, start)[0]
 	}
 	return flows
 }
 
-func (w walker) flow(wire graph.Wire, start []flow) flow {
-	ports := start
-	if wire.From != nil {
-		ports = w.scope.stepOf(wire.From).out
-		if wire.From.Shape == graph.Branch || wire.From.Shape == graph.Through {
-			return portOf(ports, wire.Port)
-		}
+// flow is flows for one wire.
+func (w walker) flow(wire graph.Wire, start []flow) []flow {
+	ports, parted := start, false
+	if from := wire.From; from != nil {
+		ports, parted = w.scope.stepOf(from).out, from.Shape == graph.Branch || from.Shape == graph.Through
 	}
-	if len(ports) == 1 {
-		return ports[0]
+	switch {
+	case len(ports) == 1 && !parted:
+		return ports
+	case wire.Port < len(ports):
+		return slices.Clip(ports[wire.Port : wire.Port+1])
 	}
-	return portOf(ports, wire.Port)
+	return w.wires.Make(1)
 }
 
 // stepOf returns the step of a node that has been counted in the scope. Most wires come from just above.
@@ -139,7 +144,7 @@ func (w walker) node(node *graph.Node, start []flow) {
 		step.out = w.shape(step, in, sides)
 	}
 	if node.NeverEmpty && len(step.out) > 0 {
-		step.out[0] = w.scope.neverEmpty(in, step.out[0])
+		step.out = append([]flow{w.scope.neverEmpty(in, step.out[0])}, step.out[1:]...)
 	}
 }
 
