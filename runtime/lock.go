@@ -1,38 +1,60 @@
 package runtime
 
 import (
-	"crypto/aes"
+	"cmp"
 	"crypto/cipher"
-	"crypto/rand"
-	"crypto/sha256"
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
-
-	"github.com/flowc-dev/flowc/runtime/internal/disk"
 )
 
 const (
-	keyVariable = "FLOWC_STATE_KEY"
 	// lockedPrefix starts a seal that holds encrypted text in place of a name.
 	lockedPrefix = "!"
+	// concealedPrefix starts a text that is encrypted as a whole.
+	concealedPrefix = sealMark + "*"
 )
 
-// UseState lets Lock and Unseal use the key of a state folder: $FLOWC_STATE_KEY, or else a file that is made there
-// when it is first needed.
+var errOtherKey = errors.New("what the run kept was encrypted with another key: $" + KeyVariable + ", or the file key in the state folder, has changed")
+
+// UseState gives Lock, Conceal and Unseal the key of a state folder: $FLOWC_STATE_KEY, or else a file that is made there
+// when it is first needed. What was kept before the variable was set still opens with the file.
 func (s *Secrets) UseState(dir string) {
-	if dir != "" {
-		s.cipher = sync.OnceValues(func() (cipher.AEAD, error) { return stateCipher(s.Setting(keyVariable), dir) })
+	if dir == "" {
+		return
+	}
+	path := filepath.Join(dir, "key")
+	s.cipher = sync.OnceValues(func() (_ cipher.AEAD, err error) {
+		key := s.Setting(KeyVariable)
+		if key == "" {
+			if key, err = KeyIn(path); err != nil {
+				return nil, fmt.Errorf("the state folder's key: %w", err)
+			}
+		}
+		return NewCipher(key)
+	})
+	s.earlier = sync.OnceValues(func() (cipher.AEAD, error) {
+		key, err := os.ReadFile(path)
+		if err != nil {
+			return nil, errOtherKey
+		}
+		return NewCipher(string(key))
+	})
+}
+
+// UseCipher is UseState for processes that share a key and no folder.
+func (s *Secrets) UseCipher(aead cipher.AEAD) {
+	if aead != nil {
+		s.cipher = func() (cipher.AEAD, error) { return aead, nil }
 	}
 }
 
 // Lock is Seal that loses nothing. What a name cannot stand for is encrypted: a token, and a secret so plain that the
-// text may hold it by chance and must not change when the secret does. With no state folder, it is Seal.
+// text may hold it by chance and must not change when the secret does. With no key, it is Seal.
 func (s *Secrets) Lock(text string) (string, error) {
 	if s.cipher == nil || text == "" {
 		return s.Seal(text), nil
@@ -43,75 +65,59 @@ func (s *Secrets) Lock(text string) (string, error) {
 		if found.name != "" && !found.isPlain {
 			return found.seal()
 		}
-		encrypted, err := s.encrypt(found.text)
-		if err == nil {
-			return sealMark + lockedPrefix + encrypted + sealMark
-		}
-		if sealed, ok := s.byName(found.text); ok && errors.Is(err, errNoKey) {
-			return sealed
-		}
-		failure = err
-		return masked
+		encrypted, err := s.encrypt(lockedPrefix, found.text)
+		failure = cmp.Or(failure, err)
+		return sealMark + encrypted + sealMark
 	})
 	return locked, failure
 }
 
-func (s *Secrets) encrypt(plain string) (string, error) {
+// Conceal encrypts the whole of a text that is locked or masked, since a credential may look like any other data.
+func (s *Secrets) Conceal(text string) (string, error) {
+	if s.cipher == nil || text == "" {
+		return text, nil
+	}
+	return s.encrypt(concealedPrefix, text)
+}
+
+// Keep is Lock and then Conceal. Unseal undoes both.
+func (s *Secrets) Keep(text string) (string, error) {
+	locked, err := s.Lock(text)
+	if err != nil {
+		return "", err
+	}
+	return s.Conceal(locked)
+}
+
+// Reveal undoes Conceal. Any other text is returned as it is.
+func (s *Secrets) Reveal(text string) (string, error) {
+	if encrypted, ok := strings.CutPrefix(text, concealedPrefix); ok {
+		return s.decrypt(encrypted)
+	}
+	return text, nil
+}
+
+func (s *Secrets) encrypt(prefix, plain string) (string, error) {
 	aead, err := s.cipher()
 	if err != nil {
 		return "", err
 	}
-	return base64.RawURLEncoding.EncodeToString(aead.Seal(nil, nil, []byte(plain), nil)), nil
+	return string(base64.RawURLEncoding.AppendEncode([]byte(prefix), aead.Seal(nil, nil, []byte(plain), nil))), nil
 }
 
-func (s *Secrets) decrypt(locked string) (string, error) {
-	if s.cipher == nil {
-		return "", errors.New("a token is encrypted, and there is no state folder to hold its key")
-	}
-	aead, err := s.cipher()
-	if err != nil {
-		return "", err
-	}
-	data, _ := base64.RawURLEncoding.DecodeString(locked) // what is damaged does not open
-	plain, err := aead.Open(nil, nil, data, nil)
-	if err != nil && s.shared {
-		return "", fmt.Errorf("a token was encrypted with another key: $%s must be the same wherever the run goes", keyVariable)
-	} else if err != nil {
-		return "", fmt.Errorf("a token was encrypted with another key: $%s, or the file key in the state folder, has changed", keyVariable)
-	}
-	return string(plain), nil
-}
-
-func stateCipher(key, dir string) (aead cipher.AEAD, err error) {
-	if key == "" {
-		if key, err = stateKey(filepath.Join(dir, "key")); err != nil {
-			return nil, fmt.Errorf("the state folder's key: %w", err)
+func (s *Secrets) decrypt(encrypted string) (string, error) {
+	data, _ := base64.RawURLEncoding.DecodeString(encrypted) // what is damaged does not open
+	for _, key := range [...]func() (cipher.AEAD, error){s.cipher, s.earlier} {
+		if key == nil {
+			break
+		}
+		aead, err := key()
+		if err != nil {
+			return "", err
+		}
+		if plain, err := aead.Open(nil, nil, data, nil); err == nil {
+			return string(plain), nil
 		}
 	}
-	sum := sha256.Sum256([]byte(strings.TrimSpace(key)))
-	block, err := aes.NewCipher(sum[:])
-	if err != nil {
-		return nil, err
-	}
-	return cipher.NewGCMWithRandomNonce(block)
-}
-
-// stateKey reads a key, which the first process to need it makes.
-func stateKey(path string) (string, error) {
-	if key, err := os.ReadFile(path); !errors.Is(err, fs.ErrNotExist) {
-		return string(key), err
-	}
-	if err := disk.MakeDir(filepath.Dir(path)); err != nil {
-		return "", err
-	}
-	lock, err := disk.OpenLocked(path+".lock", nil)
-	if err != nil {
-		return "", err
-	}
-	defer lock.Close()
-	if key, err := os.ReadFile(path); !errors.Is(err, fs.ErrNotExist) {
-		return string(key), err
-	}
-	key := rand.Text()
-	return key, disk.Replace(path, []byte(key+"\n"))
+	return "", errOtherKey
 }

@@ -20,8 +20,11 @@ const (
 	sealMark = "\uFDD0"
 )
 
-// Mask returns text, for the log or a record, with *** in place of every secret and token.
-func (s *Secrets) Mask(text string) string {
+// Mask returns text, for the log or a record, with *** in place of every secret and token, and of what looks like one.
+func (s *Secrets) Mask(text string) string { return maskShapes(s.MaskKnown(text)) }
+
+// MaskKnown is Mask for the secrets and tokens that the run has met, and no others.
+func (s *Secrets) MaskKnown(text string) string {
 	return s.hide(text, func(spelling) string { return masked })
 }
 
@@ -101,18 +104,15 @@ func (s *Secrets) Seal(text string) string {
 
 func doubleMarks(text string) string { return strings.ReplaceAll(text, sealMark, sealMark+sealMark) }
 
-// Unseal undoes Seal and Lock, with the values that the environment has now.
+// Unseal undoes Seal, Lock and Keep, with the values that the environment has now.
 func (s *Secrets) Unseal(text string) (string, error) {
-	var failure error
+	text, failure := s.Reveal(text)
 	var locked []string
 	text = replaceSeals(text, func(name string, form int) string {
 		if encrypted, ok := strings.CutPrefix(name, lockedPrefix); ok {
 			plain, err := s.decrypt(encrypted)
 			plain = strings.ReplaceAll(plain, sealMark+sealMark, sealMark)
 			locked, failure = append(locked, plain), cmp.Or(failure, err)
-			if !s.isNamed(plain) {
-				s.loose.Store(true)
-			}
 			return plain
 		}
 		value := s.lookUp(name)
@@ -127,7 +127,7 @@ func (s *Secrets) Unseal(text string) (string, error) {
 
 // MaskSealed returns sealed text as Mask would have given it.
 func MaskSealed(text string) string {
-	return replaceSeals(text, func(string, int) string { return masked })
+	return maskShapes(replaceSeals(text, func(string, int) string { return masked }))
 }
 
 func replaceSeals(text string, with func(name string, form int) string) string {

@@ -90,9 +90,6 @@ func TestTokensAreLockedAndComeBack(t *testing.T) {
 		same(t, []any{nil, nil, false, reply}, []any{err, unsealErr, strings.Contains(locked, "tok-"), back})
 		same(t, []string{"?t=***", "?t=***"}, []string{first.Mask("?t=tok-1234%2F5"), later.Mask("?t=tok-1234%2F5")})
 		same(t, reply, string(first.MaskJSON([]byte(reply))))
-		if _, err := open("FLOWC_STATE_KEY", "other").Unseal(locked); err == nil {
-			t.Error("a token came back under another key")
-		}
 	}
 	const page = `{"next_page_token":"page-12345","keyword":"word-12345"}`
 	same(t, page, open().Mask(page))
@@ -100,4 +97,38 @@ func TestTokensAreLockedAndComeBack(t *testing.T) {
 	locked, _ := open("WORD", "admin").Lock(`{"role":"admin"}`)
 	back, err := open("WORD", "changed").Unseal(locked)
 	same(t, []any{nil, false, `{"role":"admin"}`}, []any{err, strings.Contains(locked, "admin"), back})
+}
+
+func TestWhatLooksLikeACredentialIsMasked(t *testing.T) {
+	long := strings.Repeat("a1", 12)
+	secrets := runtime.NewSecrets(sample.Env())
+	secrets.Sent("X-Api-Key", "sent-1234")
+	secrets.Sent("Authorization", "Token sent-5678")
+	secrets.Sent("X-Request-Id", "request-1234")
+	for text, want := range map[string]string{
+		"GET https://a.test/b?id=12345678901&access_token=" + long + ": 404": "GET https://a.test/b?id=12345678901&access_token=***: 404",
+		"https://a.test/f?X-Amz-Signature=" + long + "&pageToken=" + long:    "https://a.test/f?X-Amz-Signature=***&pageToken=" + long,
+		"postgres://app:pw@db/shop https://" + long + "@a.test":              "postgres://app:***@db/shop https://***@a.test",
+		`{"value":"ghp_` + long + `","note":"task-` + long + `"}`:            `{"value":"***","note":"task-` + long + `"}`,
+		"got eyJ" + long + "." + long + "." + long + " and sk_live_" + long:  "got *** and ***",
+		"POST https://hooks.slack.com/services/T1/B1/" + long:                "POST https://hooks.slack.com/services/***",
+		"sent-1234, sent-5678 and request-1234":                              "***, *** and request-1234",
+		"ann@a.test asks https://a.test/?zip_code=123456789&code=DE":         "ann@a.test asks https://a.test/?zip_code=123456789&code=DE",
+	} {
+		same(t, want, secrets.Mask(text))
+	}
+}
+
+func TestWhatWasKeptOpensAfterTheKeyIsSet(t *testing.T) {
+	state := t.TempDir()
+	before, after := runtime.NewSecrets(sample.Env()), runtime.NewSecrets(sample.Env("FLOWC_STATE_KEY", "new"))
+	before.UseState(state)
+	after.UseState(state)
+	kept, _ := before.Keep(`{"ticket":"gooseberry"}`)
+	back, err := after.Unseal(kept)
+	same(t, []any{nil, false, `{"ticket":"gooseberry"}`}, []any{err, strings.Contains(kept, "gooseberry"), back})
+	kept, _ = after.Keep("later")
+	if _, err := before.Unseal(kept); err == nil || !strings.Contains(err.Error(), "another key") {
+		t.Errorf("without the key: %v", err)
+	}
 }

@@ -22,9 +22,8 @@ type Secrets struct {
 	Warn func(message string)
 
 	lookup func(name string) (string, bool)
-	cipher func() (cipher.AEAD, error) // nil with no state folder
-	shared bool                        // see UseSharedKey
-	loose  atomic.Bool                 // the run has had a token, or has changed a secret
+	// cipher is nil with no state folder. earlier, if set, is tried on what does not open with it.
+	cipher, earlier func() (cipher.AEAD, error)
 
 	mutex     sync.Mutex
 	named     sync.Map // name to value

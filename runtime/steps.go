@@ -47,7 +47,7 @@ func (s *Scope) Respond(id StepID, response Response) error {
 	s.run.responded = true
 	response.Body = s.run.Secrets.MaskJSON(response.Body)
 	for name, value := range response.Header {
-		response.Header[name] = s.run.Secrets.Mask(value)
+		response.Header[name] = s.run.Secrets.MaskKnown(value)
 	}
 	return s.Fail(id, s.engine.Respond(response))
 }

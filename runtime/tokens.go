@@ -24,14 +24,10 @@ func (s *Secrets) Derive(operand, result value.Value) {
 		return
 	}
 	for _, known := range *s.spellings.Load() {
-		isMost := 2*len(known.text) >= len(operand.Text())
-		if !isMost && !s.shared || find(operand.Text(), 0, known.text) == len(operand.Text()) {
-			continue
-		}
-		if s.loose.Store(true); isMost {
+		if 2*len(known.text) >= len(operand.Text()) && find(operand.Text(), 0, known.text) < len(operand.Text()) {
 			s.derive(known, result)
+			return
 		}
-		return
 	}
 }
 
@@ -45,7 +41,7 @@ func (s *Secrets) derive(from spelling, result value.Value) {
 	if result.Kind() != value.KindString {
 		return
 	}
-	if text := result.Text(); len(text) >= min(shortToken, len(from.text)) && s.Mask(text) == text {
+	if text := result.Text(); len(text) >= min(shortToken, len(from.text)) && s.MaskKnown(text) == text {
 		s.meet(text, from.isToken || 2*len(text) < len(from.text))
 	}
 }
@@ -142,6 +138,14 @@ func (s *Secrets) notice(text string) {
 		}
 	}
 	s.noticeAll(tokens)
+}
+
+// Sent hides from now on the value of a request's header, if its name says that it is a credential.
+func (s *Secrets) Sent(header, text string) {
+	token := text[strings.LastIndexByte(text, ' ')+1:] // without a scheme such as Bearer
+	if namesCredential(header) && len(token) >= shortToken && s.MaskKnown(token) == token {
+		s.noticeAll([]string{token})
+	}
 }
 
 // noticeAll is notice for the tokens themselves, as JSON spells them.

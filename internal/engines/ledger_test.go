@@ -42,7 +42,7 @@ func (l *ledger) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
 	switch r.URL.Path {
 	case "/login":
-		body = []byte(`{"access_token": "` + fetchedToken + `"}`)
+		body = []byte(`{"ticket": "gooseberry", "access_token": "` + fetchedToken + `"}`)
 	case "/refuse":
 		w.WriteHeader(http.StatusForbidden)
 	case "/write":

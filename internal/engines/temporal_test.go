@@ -207,8 +207,8 @@ func (s *suite) testSecrets(t *testing.T) {
 	run, report := s.program(t, "temporal", "private").reported() // it has neither the secret nor the config
 	run.ends(0, `"same":true,"key":"***"`, "the key is ***", "403")
 	all := s.recorded(t, report().Run)
-	if !bytes.Contains(all, []byte("/echo?key=")) {
-		t.Error("the history does not hold the requests as text, so this test could not see a secret")
+	if !bytes.Contains(all, []byte(`"status":"succeeded"`)) {
+		t.Error("the history does not hold the memo as text, so this test could not see a secret")
 	}
 	for _, form := range []string{"sesame", url.QueryEscape(secret), base64.StdEncoding.EncodeToString([]byte(secret))} {
 		if bytes.Contains(all, []byte(form)) {
@@ -228,24 +228,21 @@ func (s *suite) recorded(t *testing.T, ids ...string) (all []byte) {
 	return all
 }
 
-// A token from a plain step, a piece of it, and a secret that is changed after a reply and a list are all encrypted.
+// A token is encrypted whatever it is called, and so is a piece of it, and a secret that a filter has changed.
 func (s *suite) testTokens(t *testing.T) {
-	const secret, key = "TOKEN=open-sesame-4821", "FLOWC_STATE_KEY=a key for this test"
-	api := startLedger(t).env()
-	run, report := s.program(t, "temporal", "tokens", api, secret).reported("--with-worker")
-	run.ends(1, "step login", "set FLOWC_STATE_KEY")
-	id := report().Run
-	all := s.recorded(t, id)
-
 	want := `{"token":"` + fetchedToken + `","same":true}`
-	s.program(t, "temporal", "tokens", api, secret, key).start("--resume", id, "--with-worker").ends(0, want)
-	s.program(t, "temporal", "tokens", key).start("--resume", id).ends(0, want)
-	keyless := s.program(t, "temporal", "tokens")
-	keyless.start("--resume", id).ends(1, "has succeeded", "set FLOWC_STATE_KEY")
-	all = append(all, keyless.start("show", id).ends(0, "succeeded")...)
+	run, report := s.program(t, "temporal", "tokens", startLedger(t).env(), "TOKEN=open-sesame-4821").reported("--with-worker")
+	run.ends(0, want)
+	id := report().Run
+	s.program(t, "temporal", "tokens").start("--resume", id).ends(0, want)
+	s.program(t, "temporal", "tokens", "FLOWC_STATE_KEY=another").start("show", id).ends(2, "another key")
+	all := []byte(s.program(t, "temporal", "tokens").start("show", id).ends(0, "succeeded"))
 
 	stored := sha256.Sum256([]byte("token"))
 	all = append(all, s.recorded(t, id, fmt.Sprintf("flowc/tokens/store/%x", stored[:16]))...)
+	if bytes.Contains(s.recorded(t, id), []byte("gooseberry")) {
+		t.Error("the history holds a token that has no telling name")
+	}
 	for _, piece := range []string{"marmalade", "sesame"} {
 		if at := bytes.Index(all, []byte(piece)); at >= 0 {
 			t.Errorf("the history holds %q", all[max(at-200, 0):at+len(piece)])

@@ -21,6 +21,9 @@ import (
 	"github.com/flowc-dev/flowc/internal/testtool"
 )
 
+// Key is the key in a server's Env.
+const Key = "a key for tests"
+
 // A Server listens on loopback until its test ends.
 type Server struct {
 	Client  client.Client
@@ -59,6 +62,7 @@ func Start(t testing.TB, continueAfter int) *Server {
 
 	address := net.JoinHostPort("127.0.0.1", port)
 	server := &Server{Address: address, Env: []string{"TEMPORAL_ADDRESS=" + address, "TEMPORAL_CONFIG_FILE=" + filepath.Join(dir, "none.toml")}}
+	server.Env = append(server.Env, "FLOWC_STATE_KEY="+Key)
 	for !server.connect(t, address) {
 		select {
 		case <-exited:

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/flowc-dev/flowc/runtime"
 	"github.com/flowc-dev/flowc/runtime/console"
 	"github.com/flowc-dev/flowc/runtime/history"
 	"github.com/flowc-dev/flowc/runtime/show"
@@ -76,7 +77,10 @@ func setUpShow(app *App, flags *flag.FlagSet) func(context.Context, []string) er
 		if err != nil {
 			return err
 		}
-		details, err := show.Read(entry, filter)
+		state, _ := app.State() // the run was found in it
+		secrets := runtime.NewSecrets(app.Env)
+		secrets.UseState(state)
+		details, err := show.Read(entry, filter, secrets)
 		switch {
 		case err != nil:
 			return err

@@ -48,7 +48,7 @@ func serverOf(secrets *runtime.Secrets) (server, error) {
 	}
 	switch address.Query().Get("tls") {
 	case "":
-		s.plain = s.host == "localhost" || net.ParseIP(s.host).IsLoopback()
+		s.plain = runtime.IsLoopback(s.host)
 	case "none":
 		s.plain = true
 	case "required":

@@ -72,6 +72,12 @@ func TokenFolder(state string, lookup func(string) (string, bool)) string {
 	return filepath.Join(state, "tokens")
 }
 
+// TemporalKeyFile returns the file that holds the user's key for a Temporal server on this machine.
+func TemporalKeyFile(lookup func(string) (string, bool)) (string, error) {
+	base, err := userFolder(lookup)
+	return filepath.Join(base, "flowc", "temporal-key"), err
+}
+
 func originOf(lookup func(string) (string, bool)) (string, error) {
 	origin, _ := lookup(originVariable)
 	if origin == "" {

@@ -100,7 +100,7 @@ func TestDamageIsToldFromAHoleThatWasNeverDurable(t *testing.T) {
 
 func TestOtherFilesAreRefused(t *testing.T) {
 	for content, want := range map[string]string{
-		"flowc journal 2\n": "has journal format 2, and this program reads format 1", "": "is not a journal", "hello\n": "is not a journal",
+		"flowc journal 3\n": "has journal format 3, and this program reads format 2", "": "is not a journal", "hello\n": "is not a journal",
 	} {
 		if _, err := NewReader(fileOf(t, []byte(content))); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v", content, err)

@@ -33,7 +33,7 @@ func NewReader(file *os.File) (*Reader, error) {
 	r.offset = int64(len(line))
 	version, isJournal := strings.CutPrefix(string(line), magic)
 	switch {
-	case string(line) == firstLine:
+	case string(line) == firstLine || string(line) == magic+"1\n":
 		return r, nil
 	case isJournal && err == nil:
 		return nil, fmt.Errorf("%s has journal format %s, and this program reads format %d; build it with a newer flowc",

@@ -10,12 +10,13 @@ import (
 	"hash/crc32"
 )
 
-// Version is the format that this package reads and writes.
-const Version = 1
+// Version is the format that this package writes. It differs from version 1 only in that a record's texts may be
+// encrypted, so that is read as it is.
+const Version = 2
 
 const (
 	magic     = "flowc journal "
-	firstLine = magic + "1\n"
+	firstLine = magic + "2\n"
 	frameSize = 8
 	maxRecord = 1 << 30
 )

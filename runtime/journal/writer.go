@@ -40,7 +40,8 @@ func NewWriter(file *os.File, end int64) (*Writer, error) {
 		w.buffer = []byte(firstLine)
 		return w, nil
 	}
-	return w, file.Truncate(end)
+	_, err := file.WriteAt([]byte(firstLine), 0) // what is added is of this version
+	return w, cmp.Or(err, file.Truncate(end))
 }
 
 // Append adds a record that outlives the process, though not yet a power cut. It returns the offset of its end.

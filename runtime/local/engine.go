@@ -120,12 +120,20 @@ func (e *engine) recordPass(event runtime.Event) error {
 	}
 	record := journal.Record{
 		Kind: journal.Pass, Time: time.Now().UnixMilli(), Step: e.steps[event.Step], ID: event.Scope.Path(),
-		Summary: string(event.Status), Body: e.run.Secrets.Mask(string(event.Result)),
+		Summary: string(event.Status),
 	}
+	var err error
 	if event.Err != nil {
 		record.Body = event.Err.Error()
+	} else if record.Body, err = e.forShow(event.Result); err != nil {
+		return e.needed(err)
 	}
 	return e.needed(e.claim.Buffer(record))
+}
+
+// forShow returns a value as it is recorded where no resumed run needs it.
+func (e *engine) forShow(encoded []byte) (string, error) {
+	return e.run.Secrets.Conceal(e.run.Secrets.MaskKnown(string(encoded)))
 }
 
 // record adds to the journal, and returns the offset of the record's end.

@@ -100,9 +100,9 @@ func (e *engine) settle(effect *runtime.Effect, reply runtime.Reply, failure err
 	if failure == nil {
 		record.Code = int64(reply.Status)
 		var errs [3]error
-		record.Body, errs[0] = e.run.Secrets.Lock(string(reply.Body))
-		record.Header, errs[1] = e.run.Secrets.Lock(string(reply.Header))
-		record.Next, errs[2] = e.run.Secrets.Lock(reply.Next)
+		record.Body, errs[0] = e.run.Secrets.Keep(string(reply.Body))
+		record.Header, errs[1] = e.run.Secrets.Keep(string(reply.Header))
+		record.Next, errs[2] = e.run.Secrets.Keep(reply.Next)
 		if err := cmp.Or(errs[:]...); err != nil {
 			return runtime.Fatal(err)
 		}

@@ -160,7 +160,7 @@ func (e *engine) takeUp(claim *history.Claim, run *history.Run, resumption Resum
 		}
 		e.past.unread, e.past.replaying = true, true
 	}
-	reply, err := e.run.Secrets.Lock(cmp.Or(string(resumption.Reply), "null"))
+	reply, err := e.run.Secrets.Keep(cmp.Or(string(resumption.Reply), "null"))
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	goruntime "runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -426,4 +427,27 @@ func TestACaughtFailureOfTheListIsMetAgain(t *testing.T) {
 	r.has(r.start(local.Request{}), "caught true")
 	r.has(r.resume(local.Resumption{}), "caught true")
 	r.sent("pay", "pay")
+}
+
+func TestNoDataIsReadableInTheStateFolder(t *testing.T) {
+	r := newRig(t, sample.Request{})
+	r.Answer = func(_ context.Context, _ runtime.Attempt, text string) (runtime.Reply, error) {
+		return runtime.Reply{Body: []byte(`{"ticket":"gooseberry"}`), Header: []byte(`{"x-pass":"gooseberry"}`), Next: "gooseberry"}, nil
+	}
+	r.has(r.start(local.Request{Inputs: []byte(`{"ids":["a"],"pass":"gooseberry"}`)}), "gooseberry")
+	files := 0
+	r.same(nil, filepath.WalkDir(r.config.State, func(path string, entry fs.DirEntry, _ error) error {
+		info, err := entry.Info()
+		if err != nil || path == r.config.State {
+			return err
+		}
+		content, _ := os.ReadFile(path) // a folder has none
+		if files++; strings.Contains(string(content), "gooseberry") || info.Mode().Perm()&0o077 != 0 && goruntime.GOOS != "windows" {
+			t.Errorf("%s has the mode %s, and holds %q", path, info.Mode(), content)
+		}
+		return nil
+	}))
+	if files < 4 {
+		t.Errorf("only %d files and folders were looked at", files)
+	}
 }

@@ -107,7 +107,8 @@ func (e *engine) explainDelay() {
 // end records the result, and gives the journal up.
 func (s *Session) end(result Result) error {
 	e := s.engine
-	end, err := e.claim.Append(history.EndedRecord(result.Report, []byte(e.run.Secrets.Mask(string(result.Outputs)))))
+	outputs, _ := e.forShow(result.Outputs) // the key has served for the inputs
+	end, err := e.claim.Append(history.EndedRecord(result.Report, []byte(outputs)))
 	matters := e.wrote || e.past.Writes > 0 || e.asked || e.run.Remote || s.served && result.Report.Status == runtime.StatusInterrupted
 	if err == nil && matters {
 		err = e.claim.Sync(end)

@@ -81,7 +81,7 @@ func (s *Session) createJournal(request Request, configs []byte) error {
 			return err
 		}
 	}
-	inputs, err := e.run.Secrets.Lock(string(request.Inputs))
+	inputs, err := e.run.Secrets.Keep(string(request.Inputs))
 	if err != nil {
 		return err
 	}

@@ -94,7 +94,7 @@ func (d *delivery) keep(response runtime.Response, secrets *runtime.Secrets) err
 	if err != nil {
 		return err
 	}
-	sealed, err := secrets.Lock(string(encoded))
+	sealed, err := secrets.Keep(string(encoded))
 	if err == nil {
 		_, err = d.WriteAt([]byte(sealed+"\n"), int64(len(d.head())))
 	}

@@ -109,19 +109,19 @@ func summarise(run *history.Run) Summary {
 }
 
 // Read returns the details of a run. Its memory depends on the filter's limit, and not on the length of the run.
-func Read(entry history.Entry, filter Filter) (*Details, error) {
+func Read(entry history.Entry, filter Filter, secrets *runtime.Secrets) (*Details, error) {
 	header, err := entry.Header()
 	if err != nil {
 		return nil, err
 	}
-	c := collector{Filter: filter, names: &history.Run{Header: header}, open: map[string][]Request{}, kept: map[string]*Pass{}}
+	c := collector{Filter: filter, secrets: secrets, names: &history.Run{Header: header}, open: map[string][]Request{}, kept: map[string]*Pass{}}
 	run, err := entry.Read(c.add)
 	if err != nil {
 		return nil, err
 	}
 	details := &Details{
 		Summary: summarise(run), Workflow: run.Workflow, Report: run.Report,
-		Inputs: shown(run.Inputs), Outputs: shown(run.Outputs), Requests: append([]Request{}, c.open[""]...),
+		Inputs: c.shown(run.Inputs), Outputs: c.shown(run.Outputs), Requests: append([]Request{}, c.open[""]...),
 	}
 	for _, question := range run.Pending() {
 		details.Questions = append(details.Questions, c.request(question))
@@ -133,6 +133,7 @@ func Read(entry history.Entry, filter Filter) (*Details, error) {
 // A collector groups requests into passes as the records go by.
 type collector struct {
 	Filter
+	secrets       *runtime.Secrets
 	names         *history.Run
 	open          map[string][]Request // by the path of a pass that has not ended
 	kept          map[string]*Pass
@@ -153,7 +154,7 @@ func (c *collector) request(record journal.Record) Request {
 	request := Request{ID: record.ID, Step: c.names.StepName(record), Summary: record.Summary, Retries: record.Retries, Status: unanswered}
 	switch record.Kind {
 	case journal.Done:
-		request.Status, request.Reply = runtime.StatusSucceeded, shown(record.Body)
+		request.Status, request.Reply = runtime.StatusSucceeded, c.shown(record.Body)
 	case journal.Failed:
 		request.Status, request.Error = runtime.StatusFailed, record.Body
 	}
@@ -188,7 +189,7 @@ func (c *collector) endPass(record journal.Record) {
 	}
 	pass.Loop, pass.Status = c.names.StepName(record), runtime.Status(record.Summary)
 	if pass.Error, pass.Result = record.Body, nil; !failed {
-		pass.Error, pass.Result = "", shown(record.Body)
+		pass.Error, pass.Result = "", c.shown(record.Body)
 	}
 	for _, request := range requests {
 		pass.Requests = merge(pass.Requests, request)
@@ -273,9 +274,11 @@ func numbers(path string) []int64 {
 }
 
 // shown returns sealed JSON as it may be shown. What is too long, or is no longer JSON, becomes a string.
-func shown(sealed string) json.RawMessage {
-	text := runtime.MaskSealed(sealed)
-	switch {
+func (c *collector) shown(sealed string) json.RawMessage {
+	text, err := c.secrets.Reveal(sealed)
+	switch text = runtime.MaskSealed(text); {
+	case err != nil:
+		text = err.Error()
 	case text == "":
 		return nil
 	case len(text) > maxValue:

@@ -51,7 +51,9 @@ func details(t *testing.T, filter show.Filter) *show.Details {
 	}
 	config := local.Config{State: t.TempDir(), Env: sample.Env("KEY", "hunter2hunter2")}
 	must(must(local.Start(w, local.Request{Inputs: must(json.Marshal(map[string]any{"ids": ids}))}, config)).Run(t.Context()))
-	return must(show.Read(must(history.In(config.State, w.Name).Find("last")), filter))
+	secrets := runtime.NewSecrets(sample.Env())
+	secrets.UseState(config.State)
+	return must(show.Read(must(history.In(config.State, w.Name).Find("last")), filter, secrets))
 }
 
 func TestFilters(t *testing.T) {

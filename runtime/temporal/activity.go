@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -54,7 +53,7 @@ func (h *host) perform(action runtime.Performer) func(context.Context, parcel) (
 		if err != nil || slices.ContainsFunc(outcomes, func(o outcome) bool { return o.Failure == nil }) {
 			return packed, err
 		}
-		return parcel{}, sdk.NewApplicationErrorWithOptions(shortened(outcomes[0].Failure.Message), failureType,
+		return parcel{}, sdk.NewApplicationErrorWithOptions("the request failed", failureType,
 			sdk.ApplicationErrorOptions{NonRetryable: true, Details: []any{packed}, Category: sdk.ApplicationErrorCategoryBenign})
 	}
 }
@@ -66,7 +65,7 @@ func (h *host) outcomeOf(ctx context.Context, action runtime.Performer, t task, 
 		return lost()
 	}
 	time.Sleep(t.Delay - queued)
-	secrets, began := secretsOf(h.workflow, h.env), time.Now()
+	secrets, began := secretsOf(h.workflow, h.env, h.aead), time.Now()
 	reply, err := h.attempt(ctx, action, t, info.WorkflowExecution.ID, secrets)
 	if err == nil {
 		o = outcome{Status: reply.Status, Body: string(reply.Body), Header: string(reply.Header), Next: reply.Next}
@@ -82,10 +81,7 @@ func (h *host) outcomeOf(ctx context.Context, action runtime.Performer, t task, 
 }
 
 func (h *host) attempt(ctx context.Context, action runtime.Performer, t task, run string, secrets *runtime.Secrets) (runtime.Reply, error) {
-	if t.Refusal != "" {
-		return runtime.Reply{}, runtime.Fatal(errors.New(t.Refusal))
-	}
-	if err := convert(secrets.OpenRequest, &t.Request, &t.Cursor); err != nil {
+	if err := convert(secrets.Unseal, &t.Request, &t.Cursor); err != nil {
 		return runtime.Reply{}, runtime.Fatal(err)
 	}
 	attempt := runtime.Attempt{

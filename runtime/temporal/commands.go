@@ -193,7 +193,7 @@ func mirrored(setUpLocal setup, answers bool) setup {
 			defer m.close()
 			pending := run.Pending()
 			if answers && len(pending) > 0 && run.Status != history.Waiting {
-				return fmt.Errorf("run %s has stopped; to answer it, first carry on with --resume %[1]s", m.post.run)
+				return fmt.Errorf("run %s has stopped; to answer it, first carry on with --resume %[1]s", m.run)
 			}
 			var said bytes.Buffer // is true only once the answers are sent
 			out := app.Stdout
@@ -202,7 +202,7 @@ func mirrored(setUpLocal setup, answers bool) setup {
 			app.Stdout = out
 			for _, question := range pending {
 				if answer, _ := run.Answered(question.ID); answer != "" && err == nil {
-					err = c.client.SignalWorkflow(ctx, m.post.run, "", answerSignal, outcome{ID: question.ID, Answer: answer})
+					err = c.client.SignalWorkflow(ctx, m.run, "", answerSignal, outcome{ID: question.ID, Answer: answer})
 				}
 			}
 			if err == nil {

@@ -3,6 +3,7 @@ package temporal
 import (
 	"cmp"
 	"context"
+	"crypto/cipher"
 	"fmt"
 	"os"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/contrib/envconfig"
 	"go.temporal.io/sdk/converter"
+	sdk "go.temporal.io/sdk/temporal"
 
 	"github.com/flowc-dev/flowc/runtime"
 	"github.com/flowc-dev/flowc/runtime/cli"
@@ -32,6 +34,8 @@ type connection struct {
 	app       *cli.App
 	workflow  *runtime.Workflow
 	secrets   *runtime.Secrets // those that this process happens to have
+	aead      cipher.AEAD
+	payloads  converter.DataConverter
 	client    client.Client
 	namespace string
 	keepers   keepers
@@ -43,15 +47,22 @@ func connect(ctx context.Context, app *cli.App) (*connection, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the settings for Temporal: %w", err)
 	}
-	c := &connection{
-		app: app, workflow: app.Workflow, secrets: secretsOf(app.Workflow, app.Env),
-		namespace: cmp.Or(options.Namespace, client.DefaultNamespace),
+	address := cmp.Or(options.HostPort, client.DefaultHostPort)
+	key, err := keyFor(address, app.Env)
+	if err != nil {
+		return nil, err
 	}
-	options.Logger = logger{app.Console, c.secrets}
+	c := &connection{app: app, workflow: app.Workflow, namespace: cmp.Or(options.Namespace, client.DefaultNamespace)}
+	if c.aead, err = runtime.NewCipher(key); err != nil {
+		return nil, err
+	}
+	c.secrets, c.payloads = secretsOf(app.Workflow, app.Env, c.aead), converterFor(c.aead)
+	options.Logger, options.DataConverter = logger{app.Console, c.secrets}, c.payloads
+	options.FailureConverter = sdk.NewDefaultFailureConverter(sdk.DefaultFailureConverterOptions{DataConverter: c.payloads})
 	if c.client, err = client.DialContext(ctx, options); err != nil {
-		return nil, fmt.Errorf("cannot reach Temporal at %s (TEMPORAL_ADDRESS): %w", cmp.Or(options.HostPort, client.DefaultHostPort), err)
+		return nil, fmt.Errorf("cannot reach Temporal at %s (TEMPORAL_ADDRESS): %w", address, err)
 	}
-	c.keepers = keepers{c.client, queueOf(c.workflow)}
+	c.keepers = keepers{c.client, c.payloads, queueOf(c.workflow, key)}
 	return c, nil
 }
 
@@ -86,6 +97,8 @@ func (l logger) write(level, message string, fields []any) {
 }
 
 func (c *connection) post(run string) post { return post{c.keepers, run} }
+
+func (c *connection) reader(run string) reader { return reader{c.post(run), c.payloads} }
 
 func (c *connection) say(level, event, run, message string) {
 	c.app.Console.Write(console.Line{Level: level, Event: event, Run: run, Message: message})

@@ -91,9 +91,7 @@ func (x *execution) taskOf(r *request) task {
 		Access: effect.Access, Key: effect.Attempt(x.machine.rounds[effect.ID]).Key, KeyLife: effect.KeyLife,
 		Retries: effect.Retries, Started: x.state.Started, Timeout: effect.Timeout(), Delay: r.delay,
 	}
-	if err := convert(secrets.LockRequest, &t.Request, &t.Cursor); err != nil {
-		t.Request, t.Cursor, t.Refusal = "", "", "the request was not sent: "+err.Error()
-	}
+	check(convert(secrets.Lock, &t.Request, &t.Cursor))
 	t.Summary = secrets.Mask(effect.Summary)
 	return t
 }

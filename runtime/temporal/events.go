@@ -73,6 +73,12 @@ func passes(err error) bool {
 	return errors.Is(err, context.DeadlineExceeded) || code == codes.Unavailable || code == codes.DeadlineExceeded || code == codes.ResourceExhausted
 }
 
+// A reader reads one run's events.
+type reader struct {
+	post
+	payloads converter.DataConverter
+}
+
 // A message is what one event of a history says about its run. Most say nothing.
 type message struct {
 	state  *state
@@ -81,20 +87,20 @@ type message struct {
 	ending *ending
 }
 
-func (p post) message(ctx context.Context, event *historypb.HistoryEvent) (m message, err error) {
+func (r reader) message(ctx context.Context, event *historypb.HistoryEvent) (m message, err error) {
 	var closing *common.Payloads
 	switch event.GetEventType() {
 	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_STARTED:
 		m.state = new(state)
-		if err = converter.GetDefaultDataConverter().FromPayloads(event.GetWorkflowExecutionStartedEventAttributes().GetInput(), m.state); err == nil {
-			err = p.open(ctx, m.state.Notes, &m.notes)
+		if err = r.payloads.FromPayloads(event.GetWorkflowExecutionStartedEventAttributes().GetInput(), m.state); err == nil {
+			err = r.open(ctx, m.state.Notes, &m.notes)
 		}
 	case enums.EVENT_TYPE_ACTIVITY_TASK_SCHEDULED:
 		var b batch // an inquiry reads as an empty one
-		err = p.decode(ctx, event.GetActivityTaskScheduledEventAttributes().GetInput(), &b)
+		err = r.decode(ctx, event.GetActivityTaskScheduledEventAttributes().GetInput(), &b)
 		m.tasks, m.notes = b.Tasks, b.Notes
 	case enums.EVENT_TYPE_MARKER_RECORDED:
-		err = p.decode(ctx, event.GetMarkerRecordedEventAttributes().GetDetails()[sideEffectData], &m.notes)
+		err = r.decode(ctx, event.GetMarkerRecordedEventAttributes().GetDetails()[sideEffectData], &m.notes)
 	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_COMPLETED:
 		closing = event.GetWorkflowExecutionCompletedEventAttributes().GetResult()
 	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_FAILED:
@@ -104,19 +110,19 @@ func (p post) message(ctx context.Context, event *historypb.HistoryEvent) (m mes
 	}
 	if closing != nil {
 		m.ending = new(ending)
-		err = p.decode(ctx, closing, m.ending)
+		err = r.decode(ctx, closing, m.ending)
 		m.notes = m.ending.Notes
 	}
 	return m, err
 }
 
 // decode reads the parcel in a payload.
-func (p post) decode(ctx context.Context, payloads *common.Payloads, v any) error {
+func (r reader) decode(ctx context.Context, payloads *common.Payloads, v any) error {
 	var packed parcel
-	if err := converter.GetDefaultDataConverter().FromPayloads(payloads, &packed); err != nil {
+	if err := r.payloads.FromPayloads(payloads, &packed); err != nil {
 		return err
 	}
-	return p.open(ctx, packed, v)
+	return r.open(ctx, packed, v)
 }
 
 // outcomes reads the result of an activity that had n tasks. If it has none, they are lost.

@@ -59,7 +59,7 @@ func (h *host) execute(ctx workflow.Context, s state) (parcel, error) {
 	}
 	var err error
 	if x.machine, err = h.restore(x.post, &x.state, x.given); err != nil {
-		unbound := runtime.NewRun(h.workflow, runtime.Options{ID: x.post.run, Started: x.state.Started, Secrets: secretsOf(h.workflow, h.env)})
+		unbound := runtime.NewRun(h.workflow, runtime.Options{ID: x.post.run, Started: x.state.Started, Secrets: secretsOf(h.workflow, h.env, h.aead)})
 		return x.end(ending{Report: unbound.Report(workflow.Now(ctx), err)}, 0)
 	}
 	defer func() {

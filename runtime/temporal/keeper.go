@@ -22,8 +22,9 @@ const (
 // keepers is the depot in which each part is the input of a workflow that stays open for as long as its run does.
 // A closed workflow would not do, for Temporal deletes it after the namespace's retention period.
 type keepers struct {
-	client client.Client
-	queue  string
+	client   client.Client
+	payloads converter.DataConverter
+	queue    string
 }
 
 func keeperID(run, digest string) string { return run + "/part/" + digest }
@@ -37,7 +38,7 @@ func (k keepers) put(ctx context.Context, run, digest string, content []byte) er
 }
 
 func (k keepers) get(ctx context.Context, run, digest string) (content []byte, err error) {
-	err = inputOf(ctx, k.client, keeperID(run, digest), "", &content)
+	err = k.inputOf(ctx, keeperID(run, digest), "", &content)
 	return content, err
 }
 
@@ -65,8 +66,8 @@ func (k keepers) runOpen(ctx context.Context, run string) (bool, error) {
 }
 
 // inputOf reads the first argument of an execution or, if that is "", of a workflow's latest one.
-func inputOf(ctx context.Context, c client.Client, id, execution string, v any) error {
-	events := c.GetWorkflowHistory(ctx, id, execution, false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
+func (k keepers) inputOf(ctx context.Context, id, execution string, v any) error {
+	events := k.client.GetWorkflowHistory(ctx, id, execution, false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
 	if !events.HasNext() {
 		return serviceerror.NewNotFound(id + " has no history")
 	}
@@ -74,7 +75,7 @@ func inputOf(ctx context.Context, c client.Client, id, execution string, v any) 
 	if err != nil {
 		return err
 	}
-	return converter.GetDefaultDataConverter().FromPayloads(first.GetWorkflowExecutionStartedEventAttributes().GetInput(), v)
+	return k.payloads.FromPayloads(first.GetWorkflowExecutionStartedEventAttributes().GetInput(), v)
 }
 
 func isNotFound(err error) bool {

@@ -69,8 +69,6 @@ type task struct {
 	Timeout time.Duration  `json:"timeout"`
 	// Delay is how long after it was scheduled the attempt may begin.
 	Delay time.Duration `json:"delay,omitempty"`
-	// Refusal says why the request could not be put in the history. The attempt fails with it.
-	Refusal string `json:"refusal,omitempty"`
 }
 
 // An outcome is what a machine is fed: a reply, a failure, an answer or, with no ID, only the time.

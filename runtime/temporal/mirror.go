@@ -11,7 +11,6 @@ import (
 	"go.temporal.io/api/common/v1"
 	historypb "go.temporal.io/api/history/v1"
 	"go.temporal.io/api/workflow/v1"
-	"go.temporal.io/sdk/converter"
 
 	"github.com/flowc-dev/flowc/runtime"
 	"github.com/flowc-dev/flowc/runtime/history"
@@ -21,7 +20,7 @@ import (
 // A mirror is a run's history as a journal in a scratch folder, so that showing a run, answering it and judging its
 // writes in doubt are the same on both engines.
 type mirror struct {
-	post   post
+	reader
 	state  string // the scratch folder
 	claim  *history.Claim
 	given  given
@@ -34,10 +33,10 @@ type mirror struct {
 // mirror reads as many of a run's executions as Temporal still has. The caller closes the result.
 func (c *connection) mirror(ctx context.Context, latest *workflow.WorkflowExecutionInfo) (*mirror, *history.Run, error) {
 	run := latest.GetExecution().GetWorkflowId()
-	m := &mirror{post: c.post(run), tasks: map[int64][]task{}, asked: map[string]bool{}}
+	m := &mirror{reader: c.reader(run), tasks: map[int64][]task{}, asked: map[string]bool{}}
 	executions, s, err := c.lineage(ctx, run, latest.GetExecution().GetRunId())
 	if err == nil {
-		err = m.post.open(ctx, s.Given, &m.given)
+		err = m.open(ctx, s.Given, &m.given)
 	}
 	if err == nil {
 		m.state, err = os.MkdirTemp("", "flowc-run-")
@@ -76,7 +75,7 @@ func mirrorID(run string) string {
 func (c *connection) lineage(ctx context.Context, run, execution string) (executions []string, latest state, err error) {
 	for execution != "" {
 		var s state
-		if err := inputOf(ctx, c.client, run, execution, &s); isNotFound(err) && executions != nil {
+		if err := c.keepers.inputOf(ctx, run, execution, &s); isNotFound(err) && executions != nil {
 			break
 		} else if err != nil {
 			return nil, latest, err
@@ -108,7 +107,7 @@ func (m *mirror) close() {
 }
 
 func (m *mirror) add(ctx context.Context, event *historypb.HistoryEvent) error {
-	said, err := m.post.message(ctx, event)
+	said, err := m.message(ctx, event)
 	if err != nil {
 		return err
 	}
@@ -141,7 +140,7 @@ func (m *mirror) recordsOf(ctx context.Context, event *historypb.HistoryEvent, s
 	}
 	if signal := event.GetWorkflowExecutionSignaledEventAttributes(); signal.GetSignalName() == answerSignal {
 		var o outcome
-		if converter.GetDefaultDataConverter().FromPayloads(signal.GetInput(), &o) != nil || !m.asked[o.ID] {
+		if m.payloads.FromPayloads(signal.GetInput(), &o) != nil || !m.asked[o.ID] {
 			return nil, nil //nolint:nilerr // the run ignores it too
 		}
 		return []journal.Record{{Kind: journal.Note, ID: history.AnswerKey(o.ID), Body: o.Answer}}, nil
@@ -177,10 +176,10 @@ func (m *mirror) settle(ctx context.Context, scheduled int64, said *common.Paylo
 	}
 	delete(m.tasks, scheduled)
 	var result parcel
-	if err := converter.GetDefaultDataConverter().FromPayloads(said, &result); err != nil {
+	if err := m.payloads.FromPayloads(said, &result); err != nil {
 		return nil, err
 	}
-	outcomes, err := m.post.outcomes(ctx, result, len(tasks))
+	outcomes, err := m.outcomes(ctx, result, len(tasks))
 	for i, t := range tasks {
 		records = append(records, t.ended(outcomes[i]))
 	}

@@ -73,7 +73,7 @@ func (h *host) restore(p post, s *state, g given) (m *machine, err error) {
 }
 
 func (h *host) build(run string, s *state, g given) (*machine, error) {
-	secrets := secretsOf(h.workflow, h.env)
+	secrets := secretsOf(h.workflow, h.env, h.aead)
 	options := runtime.Options{
 		ID: run, Started: s.Started, DryRun: g.DryRun, Remote: g.Header.Trigger == local.Webhook, Apart: true, Secrets: secrets,
 	}

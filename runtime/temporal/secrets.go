@@ -1,15 +1,16 @@
 package temporal
 
 import (
+	"crypto/cipher"
 	"maps"
 
 	"github.com/flowc-dev/flowc/runtime"
 )
 
 // secretsOf returns the secrets for one run or one attempt, so that the tokens of one cannot crowd out another's.
-func secretsOf(w *runtime.Workflow, env func(string) (string, bool)) *runtime.Secrets {
+func secretsOf(w *runtime.Workflow, env func(string) (string, bool), aead cipher.AEAD) *runtime.Secrets {
 	secrets := runtime.NewSecrets(env, w.Secrets...)
-	secrets.UseSharedKey()
+	secrets.UseCipher(aead)
 	return secrets
 }
 

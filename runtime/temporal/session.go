@@ -121,7 +121,7 @@ func (s *session) lookForWorker(ctx context.Context) {
 	queue, err := s.client.DescribeTaskQueue(ctx, s.keepers.queue, enums.TASK_QUEUE_TYPE_WORKFLOW)
 	if err == nil && len(queue.GetPollers()) == 0 {
 		s.say(console.Warning, "no_worker", s.run, fmt.Sprintf(
-			"the run waits, for no worker is on the task queue %s; start one with the command `worker`", s.keepers.queue))
+			"the run waits, for no worker is on the task queue %s; start one with the command `worker`, and the same $%s", s.keepers.queue, runtime.KeyVariable))
 	}
 }
 
@@ -132,7 +132,7 @@ func (s *session) see(ctx context.Context, event *historypb.HistoryEvent) error 
 	if failed := event.GetWorkflowTaskFailedEventAttributes().GetFailure(); failed.GetApplicationFailureInfo() != nil {
 		s.say(console.Warning, "stalled", s.run, "a worker could not go on with the run, and Temporal will try again: "+failed.GetMessage())
 	}
-	m, err := s.post(s.run).message(ctx, event)
+	m, err := s.reader(s.run).message(ctx, event)
 	if s.ending = m.ending; m.tasks != nil {
 		s.setIdle(false)
 	}

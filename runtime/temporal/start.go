@@ -34,7 +34,7 @@ func (c *connection) prepare(request local.Request) (given, error) {
 	}
 	header := c.header(inputs, request.First)
 	header.Trigger = request.Trigger
-	locked, err := secretsOf(c.workflow, c.app.Env).Lock(string(inputs))
+	locked, err := secretsOf(c.workflow, c.app.Env, c.aead).Lock(string(inputs))
 	if err != nil {
 		return given{}, fmt.Errorf("the inputs cannot be kept: %w", err)
 	}
@@ -141,7 +141,7 @@ func (c *connection) takeUp(ctx context.Context, info *workflow.WorkflowExecutio
 	id, execution := info.GetExecution().GetWorkflowId(), info.GetExecution().GetRunId()
 	var s state
 	var g given
-	err := inputOf(ctx, c.client, id, execution, &s)
+	err := c.keepers.inputOf(ctx, id, execution, &s)
 	if err == nil {
 		err = c.post(id).open(ctx, s.Given, &g)
 	}

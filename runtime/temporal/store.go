@@ -16,14 +16,17 @@ const (
 	never     = 100 * 365 * 24 * time.Hour
 )
 
+// stored is the value of a key.
+type stored parcel
+
 // sharedStore returns the store step for workers that share nothing but Temporal. A key's value is the input of a
 // workflow whose start is put off for ever, so it needs no worker and outlasts the retention period. A write replaces
 // that workflow in one step.
-func sharedStore(c client.Client) runtime.Performer {
+func sharedStore(k keepers) runtime.Performer {
 	perform := func(ctx context.Context, attempt runtime.Attempt, request store.Request) (runtime.Reply, error) {
 		id := "flowc/" + attempt.Workflow + "/store/" + digestOf([]byte(request.Key))
 		if request.Value == nil {
-			value, err := readStored(ctx, c, id, attempt.Secrets)
+			value, err := readStored(ctx, k, id, attempt.Secrets)
 			return runtime.Reply{Body: value}, err
 		}
 		locked, err := attempt.Secrets.Lock(string(request.Value))
@@ -34,20 +37,20 @@ func sharedStore(c client.Client) runtime.Performer {
 		if err != nil {
 			return runtime.Reply{}, err
 		}
-		written, err := c.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
+		written, err := k.client.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
 			ID: id, TaskQueue: storeType, StartDelay: never, WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_TERMINATE_EXISTING,
-		}, storeType, packed)
+		}, storeType, stored(packed))
 		if err == nil && string(request.Value) == "null" { // what is closed goes with the retention period
-			_ = c.TerminateWorkflow(ctx, id, written.GetRunID(), "the key was removed")
+			_ = k.client.TerminateWorkflow(ctx, id, written.GetRunID(), "the key was removed")
 		}
 		return runtime.Reply{Body: request.Value}, transient(err)
 	}
 	return &runtime.Action[store.Request]{Name: store.Action.Name, Plan: store.Action.Plan, Perform: perform}
 }
 
-func readStored(ctx context.Context, c client.Client, id string, secrets *runtime.Secrets) ([]byte, error) {
+func readStored(ctx context.Context, k keepers, id string, secrets *runtime.Secrets) ([]byte, error) {
 	var packed parcel
-	if err := inputOf(ctx, c, id, "", &packed); isNotFound(err) {
+	if err := k.inputOf(ctx, id, "", &packed); isNotFound(err) {
 		return []byte("null"), nil
 	} else if err != nil {
 		return nil, transient(err)

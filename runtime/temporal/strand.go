@@ -167,7 +167,7 @@ func (s *strand) Observe(event runtime.Event) error {
 	if event.Err != nil {
 		record.Body = event.Err.Error()
 	} else if len(event.Result) <= maxResult {
-		record.Body = s.run.Secrets.Mask(string(event.Result))
+		record.Body = s.run.Secrets.MaskKnown(string(event.Result))
 	}
 	s.record(record)
 	return nil

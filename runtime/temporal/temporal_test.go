@@ -19,6 +19,7 @@ import (
 	"go.temporal.io/api/temporalproto"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
+	sdk "go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -77,8 +78,11 @@ func (d folderDepot) get(_ context.Context, _, digest string) ([]byte, error) {
 }
 
 func replay(w *runtime.Workflow, h *historypb.History) error {
-	replayer := worker.NewWorkflowReplayer()
-	replayer.RegisterWorkflowWithOptions(must(newHost(w, folderDepot(recorded), sample.Env())).execute, workflow.RegisterOptions{Name: w.Name})
+	payloads := converterFor(must(runtime.NewCipher(temporaltest.Key)))
+	replayer := must(worker.NewWorkflowReplayerWithOptions(worker.WorkflowReplayerOptions{
+		DataConverter: payloads, FailureConverter: sdk.NewDefaultFailureConverter(sdk.DefaultFailureConverterOptions{DataConverter: payloads}),
+	}))
+	replayer.RegisterWorkflowWithOptions(must(newHost(w, folderDepot(recorded), sample.Env(), nil)).execute, workflow.RegisterOptions{Name: w.Name})
 	return replayer.ReplayWorkflowHistory(logger{secrets: runtime.NewSecrets(sample.Env())}, h)
 }
 
@@ -179,7 +183,7 @@ func TestContinuingIsLinear(t *testing.T) {
 	depot := &countingDepot{folderDepot: folderDepot(t.TempDir())}
 	var hosts []*host
 	for range workers {
-		hosts = append(hosts, must(newHost(w, depot, sample.Env())))
+		hosts = append(hosts, must(newHost(w, depot, sample.Env(), nil)))
 	}
 	p, s, now := post{depot, "run"}, &state{}, time.Unix(1, 0)
 	sent, last := map[string]bool{}, time.Time{}
@@ -233,5 +237,18 @@ func testScheduleTimes(t *testing.T, c *connection) {
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("%v (-local +temporal):\n%s", trigger, diff)
 		}
+	}
+}
+
+func TestOnlyAServerOnThisMachineNeedsNoKey(t *testing.T) {
+	env := sample.Env("XDG_STATE_HOME", t.TempDir())
+	if first, second := must(keyFor("localhost:7233", env)), must(keyFor("[::1]:7233", env)); len(first) < 26 || first != second {
+		t.Errorf("two processes on this machine have the keys %q and %q", first, second)
+	}
+	if _, err := keyFor("temporal.example.com:7233", env); err == nil || !strings.Contains(err.Error(), "set FLOWC_STATE_KEY") {
+		t.Errorf("another machine, with no key: %v", err)
+	}
+	if key := must(keyFor("temporal.example.com:7233", sample.Env("FLOWC_STATE_KEY", "given"))); key != "given" {
+		t.Errorf("the key is %q", key)
 	}
 }

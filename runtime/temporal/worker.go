@@ -1,6 +1,7 @@
 package temporal
 
 import (
+	"crypto/cipher"
 	"crypto/rand"
 	"fmt"
 	"os"
@@ -25,6 +26,7 @@ type host struct {
 	workflow *runtime.Workflow
 	depot    depot
 	env      func(string) (string, bool)
+	aead     cipher.AEAD
 	configs  string // locked
 	stateDir string
 	runDir   string
@@ -35,23 +37,23 @@ type host struct {
 }
 
 // newHost reads the workflow's secrets and configs, which a worker must have.
-func newHost(w *runtime.Workflow, depot depot, env func(string) (string, bool)) (*host, error) {
+func newHost(w *runtime.Workflow, depot depot, env func(string) (string, bool), aead cipher.AEAD) (*host, error) {
 	secrets, configs, err := w.Environment(env)
 	if err != nil {
 		return nil, err
 	}
-	secrets.UseSharedKey()
+	secrets.UseCipher(aead)
 	locked, err := secrets.Lock(string(configs))
 	if err != nil {
 		return nil, fmt.Errorf("the configs cannot be kept: %w", err)
 	}
-	return &host{workflow: w, depot: depot, env: env, configs: locked, witness: newWitness(), lot: lot{parked: map[string]*parked{}}}, nil
+	return &host{workflow: w, depot: depot, env: env, aead: aead, configs: locked, witness: newWitness(), lot: lot{parked: map[string]*parked{}}}, nil
 }
 
-// queueOf returns the task queue of a workflow. It changes with the workflow's meaning, so that a run is only ever
-// replayed by the code that it began with.
-func queueOf(w *runtime.Workflow) string {
-	return "flowc/" + w.Name + "/" + digestOf(fmt.Append(nil, w.Fingerprint, w.Budget))[:12]
+// queueOf returns the task queue of a workflow. It changes with the workflow's meaning and with the key, so that a run
+// only ever reaches the workers that can replay it.
+func queueOf(w *runtime.Workflow, key string) string {
+	return "flowc/" + w.Name + "/" + digestOf(fmt.Append(nil, w.Fingerprint, w.Budget, strings.TrimSpace(key)))[:12]
 }
 
 // filesQueue returns the task queue on which the process that started a run reads and writes its files.
@@ -67,7 +69,7 @@ func usesFiles(w *runtime.Workflow) bool {
 
 // startWorker works on the workflow's runs, until the returned function has let the attempts in flight end.
 func (c *connection) startWorker(failed func(error)) (stop func(), err error) {
-	h, err := newHost(c.workflow, c.keepers, c.app.Env)
+	h, err := newHost(c.workflow, c.keepers, c.app.Env, c.aead)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +85,7 @@ func (c *connection) startWorker(failed func(error)) (stop func(), err error) {
 	for _, action := range c.workflow.Actions {
 		switch action.ActionName() {
 		case "store":
-			action = sharedStore(c.client)
+			action = sharedStore(c.keepers)
 		case "sql":
 			action = unpaged{action}
 		}
@@ -94,7 +96,7 @@ func (c *connection) startWorker(failed func(error)) (stop func(), err error) {
 
 // serveFiles reads and writes a run's files in this process. Its downloads wait in dir.
 func (c *connection) serveFiles(run, dir string) (stop func(), err error) {
-	h := &host{workflow: c.workflow, depot: c.keepers, env: c.app.Env, witness: newWitness(), console: c.app.Console, runDir: dir}
+	h := &host{workflow: c.workflow, depot: c.keepers, env: c.app.Env, aead: c.aead, witness: newWitness(), console: c.app.Console, runDir: dir}
 	h.stateDir, _ = c.app.State()
 	options := h.workerOptions()
 	options.DisableWorkflowWorker, options.MaxConcurrentActivityTaskPollers = true, 1

@@ -116,7 +116,7 @@ func follow(call *rest.Call, attempt runtime.Attempt) error {
 		params := rest.ParseParams(target.RawQuery)
 		for _, pair := range rest.ParseParams(call.URL.RawQuery) {
 			name, text := rest.SplitPair(pair)
-			if _, given := params.Get(name); !given && attempt.Secrets.Mask(text) != text {
+			if _, given := params.Get(name); !given && attempt.Secrets.MaskKnown(text) != text {
 				target.RawQuery = append(rest.ParseParams(target.RawQuery), pair).String()
 			}
 		}

@@ -72,6 +72,11 @@ func (c Call) Open(ctx context.Context, attempt runtime.Attempt) (*Response, err
 	if c.Header == nil {
 		c.Header = http.Header{}
 	}
+	for name, texts := range c.Header {
+		for _, text := range texts {
+			attempt.Secrets.Sent(name, text)
+		}
+	}
 	if user := c.URL.User; user != nil && c.Auth == nil {
 		password, _ := user.Password()
 		c.Auth = Basic(attempt.Secrets, user.Username(), password)

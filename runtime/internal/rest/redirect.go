@@ -54,7 +54,7 @@ func (c *Call) MoveTo(target *url.URL, secrets *runtime.Secrets) error {
 		address := target.String()
 		plain, _ := url.PathUnescape(address)
 		switch {
-		case secrets.Mask(address) != address || secrets.Mask(plain) != plain:
+		case secrets.MaskKnown(address) != address || secrets.MaskKnown(plain) != plain:
 			return fmt.Errorf("the service points to another host, %s, with a secret in the address", target.Host)
 		case c.Body.Size > 0:
 			return fmt.Errorf("the service points to another host, %s, where the request's body is not sent", target.Host)

@@ -1,0 +1,62 @@
+package temporal
+
+import (
+	"crypto/cipher"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"strings"
+
+	"go.temporal.io/api/common/v1"
+	"go.temporal.io/sdk/converter"
+
+	"github.com/flowc-dev/flowc/runtime"
+	"github.com/flowc-dev/flowc/runtime/history"
+)
+
+// keyFor returns the key of the processes that use a server. Those of a server on this machine can share a file.
+func keyFor(address string, env func(string) (string, bool)) (string, error) {
+	if key, _ := env(runtime.KeyVariable); strings.TrimSpace(key) != "" {
+		return key, nil
+	}
+	host, _, _ := net.SplitHostPort(address)
+	path, err := history.TemporalKeyFile(env)
+	if err != nil || !runtime.IsLoopback(host) {
+		return "", fmt.Errorf("a run's data enters the history at %s only when encrypted: "+
+			"set %s to one long random text, here and on every worker", address, runtime.KeyVariable)
+	}
+	return runtime.KeyIn(path)
+}
+
+// converterFor returns the converter that encrypts a run's payloads. It reads plain ones too.
+func converterFor(aead cipher.AEAD) converter.DataConverter {
+	return converter.NewCompositeDataConverter(converter.NewNilPayloadConverter(), encrypted{aead},
+		converter.NewByteSlicePayloadConverter(), converter.NewJSONPayloadConverter())
+}
+
+// encrypted is the converter.PayloadConverter of all but a run's standing, which anyone may list, and the store's
+// values, which outlive a key.
+type encrypted struct{ aead cipher.AEAD }
+
+func (encrypted) Encoding() string { return "binary/flowc-encrypted" }
+
+func (encrypted) ToString(*common.Payload) string { return "(encrypted)" }
+
+func (e encrypted) ToPayload(v any) (*common.Payload, error) {
+	switch v.(type) {
+	case standing, stored:
+		return nil, nil //nolint:nilnil // it leaves the value to the next converter
+	}
+	plain, err := json.Marshal(v)
+	metadata := map[string][]byte{converter.MetadataEncoding: []byte(e.Encoding())}
+	return &common.Payload{Metadata: metadata, Data: e.aead.Seal(nil, nil, plain, nil)}, err
+}
+
+func (e encrypted) FromPayload(payload *common.Payload, v any) error {
+	plain, err := e.aead.Open(nil, nil, payload.GetData(), nil)
+	if err != nil {
+		return errors.New("the run was encrypted with another key: $" + runtime.KeyVariable + " must be the same wherever it goes")
+	}
+	return json.Unmarshal(plain, v)
+}
