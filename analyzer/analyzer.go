@@ -72,6 +72,21 @@ type Pass struct {
 	result *Result
 }
 
+// A Fact is something that several rules need to know of a workflow. It is worked out once for each.
+type Fact[T any] struct{ Find func(*Pass) T }
+
+// Of returns the fact for the pass's workflow.
+func (f *Fact[T]) Of(pass *Pass) T {
+	known, ok := pass.facts[f].(T)
+	if !ok {
+		if known = f.Find(pass); pass.facts == nil {
+			pass.facts = map[any]any{}
+		}
+		pass.facts[f] = known
+	}
+	return known
+}
+
 // Report adds a finding. Its rule, workflow and file default to the pass's, and its severity to a warning.
 func (p *Pass) Report(f finding.Finding) {
 	f.Workflow = p.Graph.Name

@@ -24,7 +24,10 @@ type Files interface {
 type Disk struct{}
 
 // ReadFile implements Files.
-func (Disk) ReadFile(path string) ([]byte, error) {
+func (Disk) ReadFile(path string) ([]byte, error) { return readInto(nil, path) }
+
+// readInto returns a file's bytes, in room if they fit there.
+func readInto(room []byte, path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -38,7 +41,8 @@ func (Disk) ReadFile(path string) ([]byte, error) {
 		err = fmt.Errorf("the file holds %d MiB, and the limit is %d MiB", info.Size()>>20, document.MaxSize>>20)
 		return nil, &fs.PathError{Op: "read", Path: path, Err: err}
 	}
-	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	data := bytes.NewBuffer(room[:0])
+	data.Grow(int(info.Size()) + bytes.MinRead)
 	_, err = data.ReadFrom(file)
 	return data.Bytes(), err
 }
@@ -71,4 +75,18 @@ func (w *Workspace) Read(path string) (*source.File, error) {
 		return nil, err
 	}
 	return source.Decode(path, data)
+}
+
+// skimmer returns a function like Read, whose file is valid only until the next call. It saves allocating each text.
+func (w *Workspace) skimmer() func(path string) (*source.File, error) {
+	if w.Files != nil {
+		return w.Read
+	}
+	var data []byte
+	return func(path string) (_ *source.File, err error) {
+		if data, err = readInto(data, path); err != nil {
+			return nil, err
+		}
+		return source.Decode(path, data)
+	}
 }

@@ -28,7 +28,8 @@ type foreignCache struct {
 // readForeign fills in result's workflows and findings from a JSON or YAML file, recognised by its content.
 func (w *Workspace) readForeign(result *Result) error {
 	w.foreign.setUp.Do(func() {
-		w.foreign.n8n.ReadDir, w.foreign.n8n.Read, w.foreign.asl.Read = w.files().ReadDir, w.Read, w.Read
+		w.foreign.n8n.ReadDir, w.foreign.n8n.Read, w.foreign.n8n.Skimmer = w.files().ReadDir, w.Read, w.skimmer
+		w.foreign.asl.Read = w.Read
 	})
 	root, fault := w.foreign.asl.Document(result.File)
 	if fault != nil {
@@ -77,5 +78,8 @@ func (w *Workflow) Notes() []string {
 	if w.ASL != nil {
 		return w.ASL.Notes(w.Counts, w.Platform.MaxHistoryEvents)
 	}
-	return w.Graph.Notes
+	if w.N8N != nil {
+		return w.N8N.Notes()
+	}
+	return nil
 }

@@ -34,12 +34,22 @@ type Result struct {
 type Workflow struct {
 	Graph    *graph.Graph
 	Platform *platform.Platform
-	Counts   *count.Counts
+	// Counts is nil only under [Workspace.FindingsOnly], until [Workflow.Count] is called.
+	Counts *count.Counts
 	// Flow is the typed form of a workflow from a .flow file, and nil for any other.
 	Flow *model.Workflow
 	Foreign
 
 	options count.Options
+	facts   map[any]any // by Fact
+}
+
+// Count returns Counts, and works them out if that has been put off.
+func (w *Workflow) Count() *count.Counts {
+	if w.Counts == nil {
+		w.Counts = count.Count(w.Graph, w.options)
+	}
+	return w.Counts
 }
 
 // CountTrigger returns the counts of a run that the trigger of that name starts.

@@ -10,7 +10,6 @@ import (
 
 	"github.com/flowc-dev/flowc/analyzer/amount"
 	"github.com/flowc-dev/flowc/analyzer/config"
-	"github.com/flowc-dev/flowc/analyzer/count"
 	"github.com/flowc-dev/flowc/analyzer/finding"
 	"github.com/flowc-dev/flowc/analyzer/graph"
 	"github.com/flowc-dev/flowc/analyzer/platform"
@@ -29,6 +28,8 @@ type Workspace struct {
 	Files Files
 	// Platform, if set, stands in for the platform of each workflow.
 	Platform string
+	// FindingsOnly puts off counting an n8n workflow until a rule calls [Workflow.Count], which most never need.
+	FindingsOnly bool
 	// Assume, if set, gives a workflow's assumed sizes for [count.Options], or nil if it has none.
 	Assume func(*graph.Graph) (func(amount.Size) amount.Size, error)
 	// Parse, if set, stands in for [grammar.Parse] on the file that is analysed. An editor passes a [grammar.Draft]'s.
@@ -105,7 +106,9 @@ func (w *Workspace) count(workflow *Workflow, result *Result) (err error) {
 			return err
 		}
 	}
-	workflow.Counts = count.Count(workflow.Graph, workflow.options)
+	if !w.FindingsOnly || workflow.N8N == nil {
+		workflow.Count()
+	}
 	return nil
 }
 

@@ -69,9 +69,6 @@ func (m *Machine) listOf(s *State, lists map[*State]list) (l list) {
 	return l
 }
 
-// Few is the most entries of a list that is short by nature.
-const Few = 12
-
 // reworksShortList reports whether a list is the result of a Task whose whole input is a short list. It then mostly
 // has an entry for each of those.
 func (m *Machine) reworksShortList(o origin) bool {
@@ -79,7 +76,7 @@ func (m *Machine) reworksShortList(o origin) bool {
 		return false
 	}
 	input := o.state.fromInput("")
-	return input.passedOn() && !slices.ContainsFunc(m.trace(o.state, input.ref), func(from origin) bool { return from.length().Max().Over(Few) })
+	return input.passedOn() && !slices.ContainsFunc(m.trace(o.state, input.ref), func(from origin) bool { return from.length().Max().Over(graph.Few) })
 }
 
 // sizeOf returns the length of a Map's list, by its reader's limit, its origins and its note.

@@ -29,19 +29,22 @@ func (l *Library) Workflows(file *source.File, root document.Value) (workflows [
 	r := reading{Library: l, lowered: map[*deployment]*Workflow{}}
 	deployments := catalogOf(file, root).deployments
 	if isDefinition(root) {
-		if d := l.deploymentOf(file.Name); d != nil {
+		if d := r.deploymentOf(file.Name); d != nil {
 			deployments, r.open = []*deployment{d}, definitionAt(file, root)
 		}
 	}
 	for _, d := range deployments {
 		if w := r.workflow(d); w != nil {
-			if twin := l.deploymentOf(d.path()); twin != nil && w.File != file {
+			if twin := r.deploymentOf(d.path()); twin != nil && w.File != file {
 				w.StandsAlone = twin.name == d.name && twin.file.Name == filepath.Clean(file.Name)
 			}
 			workflows, findings = append(workflows, w), append(findings, w.Findings...)
 		} else if _, fault := r.definition(d); fault != nil {
 			findings = append(findings, *fault)
 		}
+	}
+	for _, w := range workflows {
+		w.Consulted = r.consulted
 	}
 	return workflows, findings
 }
@@ -68,14 +71,14 @@ func (l *Library) catalog(path string) *catalog {
 }
 
 // deploymentOf returns what the nearest SAM template says of the definition at path, or nil.
-func (l *Library) deploymentOf(path string) *deployment {
+func (r *reading) deploymentOf(path string) *deployment {
 	if path == "" {
 		return nil
 	}
 	folder := filepath.Dir(path)
 	for range templateLevels {
 		for _, name := range []string{"template.yaml", "template.yml", "template.json"} {
-			for _, d := range l.catalog(filepath.Join(folder, name)).deployments {
+			for _, d := range r.consult(filepath.Join(folder, name)).deployments {
 				if d.path() == filepath.Clean(path) {
 					return d
 				}
@@ -89,7 +92,7 @@ func (l *Library) deploymentOf(path string) *deployment {
 // Document is [Parse], and reads a definition that a template names as CloudFormation would.
 func (l *Library) Document(file *source.File) (document.Value, *document.Error) {
 	root, fault := Parse(file)
-	if fault != nil && Resembles(file.Text) && l.deploymentOf(file.Name) != nil {
+	if fault != nil && Resembles(file.Text) && (&reading{Library: l}).deploymentOf(file.Name) != nil {
 		return parseDeployed(file)
 	}
 	return root, fault
@@ -122,8 +125,15 @@ func Parse(file *source.File) (document.Value, *document.Error) {
 // A reading lowers the machines of one file, and those that they start, each once.
 type reading struct {
 	*Library
-	open    definition // the file that is being checked, where a template names it
-	lowered map[*deployment]*Workflow
+	open      definition // the file that is being checked, where a template names it
+	lowered   map[*deployment]*Workflow
+	consulted []string
+}
+
+// consult is catalog, for a file on which the reading then rests.
+func (r *reading) consult(path string) *catalog {
+	r.consulted = append(r.consulted, path)
+	return r.catalog(path)
 }
 
 // workflow returns nil where the definition is not at hand.
@@ -160,6 +170,7 @@ func (r *reading) definition(d *deployment) (definition, *finding.Finding) {
 		return r.open, nil
 	default:
 		var err error
+		r.consulted = append(r.consulted, path)
 		if file, err = r.Read(path); err != nil {
 			return text, &finding.Finding{
 				Rule: "unknown-name", Severity: finding.Warning, File: d.file, Span: d.uri.Span(), Workflow: d.name,
@@ -197,7 +208,7 @@ func (r *reading) callee(caller *Workflow, s *State) *graph.Graph {
 // beside returns the machine in a file that is named after it, in the folder of path.
 func (r *reading) beside(path, name string) *deployment {
 	for _, extension := range []string{".json", ".asl.json", ".yaml", ".asl.yaml", ".yml", ".asl.yml"} {
-		if d := r.catalog(filepath.Join(filepath.Dir(path), name+extension)).named[name]; d != nil {
+		if d := r.consult(filepath.Join(filepath.Dir(path), name+extension)).named[name]; d != nil {
 			return d
 		}
 	}

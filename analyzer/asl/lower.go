@@ -20,6 +20,8 @@ type Workflow struct {
 	Graph *graph.Graph
 	// StandsAlone marks a machine of a template whose definition, read from its own file, is the same workflow.
 	StandsAlone bool
+	// Consulted are the other files that were read, or looked for, to make the graph.
+	Consulted []string
 
 	states map[*graph.Node]*State
 	lists  map[*State]list
@@ -27,7 +29,9 @@ type Workflow struct {
 }
 
 func newWorkflow(m *Machine) *Workflow {
-	g := &graph.Graph{Name: m.Name, Format: graph.StepFunctions, Platform: string(graph.StepFunctions), File: m.File, Span: m.Span, Body: &graph.Body{}}
+	g := &graph.Graph{
+		Name: m.Name, Format: graph.StepFunctions, Platform: string(graph.StepFunctions), Unsized: true, File: m.File, Span: m.Span, Body: &graph.Body{},
+	}
 	if runs := m.deployment.runsPerMonth; runs > 0 {
 		g.Triggers = []graph.Trigger{{Name: "schedule", RunsPerMonth: runs}}
 	}

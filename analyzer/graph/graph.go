@@ -42,13 +42,13 @@ type Graph struct {
 	// Platform is the name that the workflow gives or its format implies; "" is native.
 	Platform     string
 	PlatformSpan source.Span
+	// Unsized marks a format that has no way to state the length of most lists, so that an unknown one is no mistake.
+	Unsized bool
 	// Triggers are the ways a run can start. A run takes one, and its item comes from that port of Body's start.
 	Triggers []Trigger
 	Body     *Body
 	// Ignores are the notes that silence a warning at a node.
 	Ignores []Ignore
-	// Notes are facts that a cost report tells, such as the size at which a limit is passed.
-	Notes []string
 }
 
 // A Trigger starts a run.

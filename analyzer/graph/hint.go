@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// Few is the most entries of a list that is short by nature.
+const Few = 12
+
 // SizeHint returns the N of "flowc:max N" in a node's notes or a state's comment.
 func SizeHint(note string) (int64, bool) {
 	_, rest, _ := strings.Cut(note, "flowc:max")

@@ -30,6 +30,12 @@ type Node struct {
 	Gathered amount.Amount
 	// Spread says what makes a FanOut a repetition. Other fan-outs are counted, but no rule blames them.
 	Spread Spread
+	// Incidental marks a Spread that is not meant as a list for each item of the lists around it, as where it unwraps
+	// a reply. It is counted, but no rule blames it for a nest.
+	Incidental bool
+	// RunsFor, if set, is the Spread for each of whose items the node is built to run, or else the node itself.
+	// Any later list on the way to it mostly brings it one item.
+	RunsFor *Node
 	// Keep says which unmatched items a Match gives too.
 	Keep struct{ First, Second bool }
 	// NeverEmpty marks a node that gives one item by its first port where a delivery would leave it none.

@@ -119,6 +119,10 @@ func (f folder) analyze(t testing.TB) *analyzer.Result {
 	if err != nil {
 		t.Fatal(err)
 	}
+	uncounted, err := (&analyzer.Workspace{Rules: rules.All(), Files: f, FindingsOnly: true}).Load("main.json")
+	if err != nil || findings(uncounted) != findings(result) {
+		t.Fatalf("with FindingsOnly, got %q and the error %v; want %q", findings(uncounted), err, findings(result))
+	}
 	return result
 }
 

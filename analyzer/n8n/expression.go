@@ -47,13 +47,12 @@ func (n *Node) TestsForLastBatch() bool {
 
 // Literal returns the text of a parameter with "{}" in place of each expression.
 func Literal(value document.Value) string {
-	var literal strings.Builder
+	var parts []string
 	for rest := strings.TrimPrefix(value.Text(), "="); ; {
 		before, after, ok := strings.Cut(rest, "{{")
-		if literal.WriteString(before); !ok {
-			return literal.String()
+		if parts = append(parts, before); !ok {
+			return strings.Join(parts, "{}")
 		}
-		literal.WriteString("{}")
 		_, rest, _ = strings.Cut(after, "}}")
 	}
 }

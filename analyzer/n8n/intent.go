@@ -205,9 +205,9 @@ func (n *Node) endsLoop() bool {
 	})
 }
 
-// Deepens reports whether the list that n makes is one for each item of an outer list. A reader whose request does
+// deepens reports whether the list that n makes is one for each item of an outer list. A reader whose request does
 // not depend on that item mostly follows a table of one row, and two Split Outs in a row may only unwrap a reply.
-func (n *Node) Deepens() bool {
+func (n *Node) deepens() bool {
 	outer := n.Under
 	if _, hinted := n.hintedSize(); hinted || outer == nil {
 		return outer != nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/flowc-dev/flowc/analyzer/document"
 	"github.com/flowc-dev/flowc/analyzer/graph"
@@ -16,37 +17,36 @@ import (
 // A Library finds the workflow that another calls by its ID: in the caller's own file, or in a file beside it.
 // It looks through a folder only once a workflow there needs it. It is safe for concurrent use.
 type Library struct {
-	// ReadDir returns the names of a folder's files, and Read one of them. With no ReadDir, no folder is searched.
+	// ReadDir returns the names of a folder's files, and Read one of them.
 	ReadDir func(folder string) ([]string, error)
 	Read    func(path string) (*source.File, error)
+	// Skimmer returns a Read whose file need only last until its next call.
+	Skimmer func() func(path string) (*source.File, error)
 
 	lock    sync.Mutex
-	folders map[string]map[string][]string // folder, then ID: the files that mention it
+	folders map[string]map[string][]string // folder, then ID: the names of the files that mention it
 	files   map[string][]*Workflow
-	callees map[*Workflow]*graph.Graph
 }
 
 // callee returns the graph of a run that a caller starts in the workflow with this ID, or nil. The lock is held.
 func (l *Library) callee(caller *Workflow, id string) *graph.Graph {
-	if l.callees == nil {
-		l.folders, l.files, l.callees = map[string]map[string][]string{}, map[string][]*Workflow{}, map[*Workflow]*graph.Graph{}
+	if l.folders == nil {
+		l.folders, l.files = map[string]map[string][]string{}, map[string][]*Workflow{}
 	}
 	w := l.find(caller, id)
 	if w == nil {
 		return nil
 	}
-	g, known := l.callees[w]
-	if known {
-		return g
+	if w.called != nil {
+		return w.called
 	}
 	start := slices.IndexFunc(w.Starts, func(n *Node) bool { return n.Shape == catalog.Called || n.Type == "start" })
 	if start < 0 {
 		return nil
 	}
-	g = w.newGraph()
-	l.callees[w] = g // before it is filled in, since it may call itself
-	lower(w, g, w.Starts[start:start+1], true, func(id string) *graph.Graph { return l.callee(w, id) })
-	return g
+	w.called = w.newGraph() // before it is filled in, since it may call itself
+	lower(w, w.called, w.Starts[start:start+1], true, func(id string) *graph.Graph { return l.callee(w, id) })
+	return w.called
 }
 
 func (l *Library) find(caller *Workflow, id string) *Workflow {
@@ -56,8 +56,9 @@ func (l *Library) find(caller *Workflow, id string) *Workflow {
 	if w := caller.siblings[id]; w != nil {
 		return w
 	}
-	for _, path := range l.folder(filepath.Dir(caller.File.Name))[id] {
-		if workflows := l.file(path); len(workflows) > 0 && workflows[0].siblings[id] != nil {
+	folder := filepath.Dir(caller.File.Name)
+	for _, name := range l.folder(folder)[id] {
+		if workflows := l.file(filepath.Join(folder, name)); len(workflows) > 0 && workflows[0].siblings[id] != nil {
 			return workflows[0].siblings[id]
 		}
 	}
@@ -68,40 +69,41 @@ func (l *Library) find(caller *Workflow, id string) *Workflow {
 // A file that cannot be read holds no callee; it is reported where it is checked itself.
 func (l *Library) folder(path string) map[string][]string {
 	byID, known := l.folders[path]
-	if known || l.ReadDir == nil {
+	if known {
 		return byID
 	}
 	byID = map[string][]string{}
 	l.folders[path] = byID
 	names, _ := l.ReadDir(path)
+	names = slices.DeleteFunc(names, func(name string) bool { return !strings.EqualFold(filepath.Ext(name), ".json") })
 	ids := make([][]string, len(names))
 	var readers sync.WaitGroup
-	for first, stride := 0, runtime.GOMAXPROCS(0); first < stride; first++ {
+	var next atomic.Int64
+	for range min(len(names), runtime.GOMAXPROCS(0)) {
 		readers.Go(func() {
-			for i := first; i < len(names); i += stride {
-				ids[i] = l.idsIn(filepath.Join(path, names[i]))
+			skim := l.Skimmer()
+			for i := int(next.Add(1)) - 1; i < len(names); i = int(next.Add(1)) - 1 {
+				if file, err := skim(filepath.Join(path, names[i])); err == nil {
+					ids[i] = idsIn(file.Text)
+				}
 			}
 		})
 	}
 	readers.Wait()
 	for i, name := range names {
 		for _, id := range ids[i] {
-			byID[id] = append(byID[id], filepath.Join(path, name))
+			byID[id] = append(byID[id], name)
 		}
 	}
 	return byID
 }
 
-// idsIn returns the values under a key "id" in a file that holds a workflow which can be called.
-func (l *Library) idsIn(path string) (ids []string) {
-	if !strings.EqualFold(filepath.Ext(path), ".json") {
+// idsIn returns the values under a key "id" in a text that holds a workflow which can be called.
+func idsIn(text string) (ids []string) {
+	if !holdsAny(text, `WorkflowTrigger"`, `.start"`) {
 		return nil
 	}
-	file, err := l.Read(path)
-	if err != nil || !holdsAny(file.Text, `WorkflowTrigger"`, `.start"`) {
-		return nil
-	}
-	_, text, _ := strings.Cut(file.Text, `"id"`)
+	_, text, _ = strings.Cut(text, `"id"`)
 	for rest := range strings.SplitSeq(text, `"id"`) {
 		id := strings.TrimLeft(rest, ": \t\r\n\"")
 		ids = append(ids, strings.Clone(id[:max(strings.IndexAny(id, "\",} \r\n"), 0)]))

@@ -100,12 +100,12 @@ func (c *Connection) list() *Node {
 	return nil
 }
 
-// RunsFor reports whether n runs for each item of a node that makes a list. It is taken that a model or a tool does.
-func (n *Node) RunsFor(list *Node) bool {
+// runsFor returns the node for each of whose items n is built to run, or nil.
+func (n *Node) runsFor() *Node {
 	if n.ExecuteOnce || n.FirstOnly {
-		return n.loopList() == list
+		return n.loopList()
 	}
-	return n.attaches || n.Under == list
+	return n.Under
 }
 
 // GetsList reports whether the node is built to work on several items in one run.

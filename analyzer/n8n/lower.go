@@ -25,12 +25,14 @@ func (l *Library) Lower(w *Workflow) *graph.Graph {
 			}
 		}
 	}
-	g.Notes = append(g.Notes, w.endlessWaitNotes()...)
 	return g
 }
 
 func (w *Workflow) newGraph() *graph.Graph {
-	return &graph.Graph{Name: w.Name, Format: graph.N8N, Platform: string(graph.N8N), File: w.File, Span: w.Span, Body: &graph.Body{}}
+	return &graph.Graph{
+		Name: w.Name, Format: graph.N8N, Platform: string(graph.N8N), Unsized: true, File: w.File, Span: w.Span,
+		Body: &graph.Body{Nodes: make([]*graph.Node, 0, len(w.Nodes))},
+	}
 }
 
 // A lowering builds one graph of one workflow.

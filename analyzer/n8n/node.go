@@ -15,8 +15,9 @@ const fewestTries, defaultTries, mostTries = 2, 3, 5
 // maxOutputs keeps a number in a file from deciding how much memory is used.
 const maxOutputs = 1000
 
-func readNode(value document.Value) *Node {
-	n := &Node{Version: 1}
+// read fills in a node from its text.
+func (n *Node) read(value document.Value) {
+	n.Version = 1
 	var retries, errorOutput bool
 	var tries int64
 	for key, field := range value.Members() {
@@ -51,9 +52,9 @@ func readNode(value document.Value) *Node {
 		}
 	}
 	n.Entry = catalog.Lookup(n.Type, n.Version, n.Parameters)
-	if n.Disabled && n.Shape != catalog.Note {
+	if n.Disabled {
 		n.Entry, n.Outputs, n.ExecuteOnce = catalog.Entry{Shape: catalog.One}, 1, false
-		return n
+		return
 	}
 	n.refine()
 	if n.Outputs = n.countOutputs(); errorOutput && !n.IsLoop() {
@@ -63,7 +64,6 @@ func readNode(value document.Value) *Node {
 	if retries {
 		n.Retries = int(min(max(cmp.Or(tries, defaultTries), fewestTries), mostTries)) - 1
 	}
-	return n
 }
 
 // refine narrows the catalog's entry by what only the node's own text tells.

@@ -7,3 +7,11 @@ func (n *Node) hintedSize() (int64, bool) {
 	most, hinted := graph.SizeHint(n.notes)
 	return most, hinted && !n.Disabled
 }
+
+// Notes returns what a cost report tells beside the figures.
+func (w *Workflow) Notes() (notes []string) {
+	for _, wait := range w.EndlessWaits() {
+		notes = append(notes, wait.Message)
+	}
+	return notes
+}

@@ -74,12 +74,17 @@ func isWorkflow(value document.Value) bool {
 func readWorkflow(file *source.File, value document.Value) *Workflow {
 	nodes, name := value.Get("nodes"), value.Get("name")
 	timeout, _ := value.Get("settings").Get("executionTimeout").Float()
+	count := nodes.Len()
 	w := &Workflow{
 		File: file, ID: value.Get("id").Text(), Name: name.Text(), Span: cmp.Or(name.Span(), nodes.KeySpan()),
-		HasTimeout: timeout > 0, Nodes: make([]*Node, 0, nodes.Len()), byName: make(map[string]*Node, nodes.Len()),
+		HasTimeout: timeout > 0, Nodes: make([]*Node, 0, count), byName: make(map[string]*Node, count),
 	}
 	for _, node := range nodes.Items() {
-		w.addNode(node)
+		if !catalog.IsNote(node.Get("type").Text()) {
+			w.addNode(node)
+		} else if name := node.Get("name").Text(); w.byName[name] == nil {
+			w.byName[name] = nil
+		}
 	}
 	for from, roles := range value.Get("connections").Members() {
 		w.addConnections(from, roles)
@@ -93,11 +98,10 @@ func readWorkflow(file *source.File, value document.Value) *Workflow {
 
 // addNode adds a node. Of two with one name n8n runs the last, so that one takes the name.
 func (w *Workflow) addNode(value document.Value) {
-	n := readNode(value)
+	n := new(Node)
+	n.read(value)
 	earlier, taken := w.byName[n.Name]
 	switch {
-	case n.Shape == catalog.Note:
-		w.byName[n.Name] = earlier
 	case n.Name == "" || n.Type == "":
 		start := value.Span().Start
 		w.report("syntax", source.Span{Start: start, End: start + 1}, n.Name, "this node needs both a name and a type, so it is left out", nil)
@@ -149,9 +153,18 @@ func (w *Workflow) connect(from *Node, role string, output int, target document.
 		// The connection is left from an output that the node no longer has.
 	default:
 		from.Outputs = max(from.Outputs, output+1)
-		c := &Connection{From: from, To: to, Output: output, Input: int(catalog.Count(target.Get("index"), 0))}
-		from.Out, to.In = append(from.Out, c), append(to.In, c)
+		c := w.connections.New()
+		*c = Connection{From: from, To: to, Output: output, Input: int(catalog.Count(target.Get("index"), 0))}
+		from.Out, to.In = w.appendTo(from.Out, c), w.appendTo(to.In, c)
 	}
+}
+
+// appendTo is append, for lists that mostly hold one connection.
+func (w *Workflow) appendTo(list []*Connection, c *Connection) []*Connection {
+	if list == nil {
+		return w.connectionLists.One(c)
+	}
+	return append(list, c)
 }
 
 func (w *Workflow) findStarts() {

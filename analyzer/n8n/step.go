@@ -22,6 +22,11 @@ func (l *lowering) newStep(n *Node, in []graph.Wire) *graph.Node {
 	case n.isTrigger() || n.IsLoop() || n.Shape == catalog.Route || n.Shape == catalog.Copy || n.Shape == catalog.Wait || n.Shape == catalog.Stop:
 		step.Class = graph.Control
 	}
+	if list := n.runsFor(); list != nil {
+		step.RunsFor = l.steps[list.index]
+	} else if !n.attaches {
+		step.RunsFor = step
+	}
 	l.steps[n.index] = cmp.Or(l.steps[n.index], step)
 	return step
 }
@@ -96,7 +101,10 @@ func (l *lowering) shape(n *Node, step *graph.Node) {
 	case catalog.Split, catalog.Rows:
 		step.Shape, step.Size = graph.FanOut, n.size(n.Size, n.Shape == catalog.Rows && !n.spreads)
 		if n.spreads {
-			step.Spread = map[catalog.Shape]graph.Spread{catalog.Split: graph.SplitOut, catalog.Rows: graph.Reader}[n.Shape]
+			step.Spread, step.Incidental = graph.SplitOut, !n.deepens() || l.steps[n.index].Invariant
+			if n.Shape == catalog.Rows {
+				step.Spread = graph.Reader
+			}
 		}
 	case catalog.Poll, catalog.Called:
 		if !l.called {

@@ -40,10 +40,3 @@ func (n *Node) waitsForReply() bool {
 	resume := n.Parameter("resume").Text()
 	return n.Unit == catalog.Send || n.Type == "wait" && (resume == "webhook" || resume == "form")
 }
-
-func (w *Workflow) endlessWaitNotes() (notes []string) {
-	for _, wait := range w.EndlessWaits() {
-		notes = append(notes, wait.Message)
-	}
-	return notes
-}

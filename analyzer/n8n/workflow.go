@@ -12,6 +12,7 @@ import (
 	"github.com/flowc-dev/flowc/analyzer/graph"
 	"github.com/flowc-dev/flowc/analyzer/n8n/catalog"
 	"github.com/flowc-dev/flowc/grammar/source"
+	"github.com/flowc-dev/flowc/internal/slab"
 )
 
 // A Workflow is one n8n workflow.
@@ -33,6 +34,10 @@ type Workflow struct {
 	byName   map[string]*Node     // nil for a sticky note, and for a name that was reported as missing
 	siblings map[string]*Workflow // those of the same file, by ID
 	order    []*Node              // the nodes that a run can reach, each after those that lead to it, returns aside
+	called   *graph.Graph         // that of a run which another workflow starts, once one does
+
+	connections     slab.Of[Connection]
+	connectionLists slab.Of[*Connection]
 }
 
 // A Node is one node of a workflow. A disabled node has the shape One, and calls nothing.

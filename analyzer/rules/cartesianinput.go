@@ -16,8 +16,8 @@ var CartesianInput = &analyzer.Analyzer{
 }
 
 func runCartesianInput(pass *analyzer.Pass) {
-	for _, step := range pass.Counts.Steps {
-		if step.Node.Join != graph.Product || step.Call != nil || step.Runs.IsZero() {
+	for _, step := range stepsWhere(pass, func(node *graph.Node) bool { return node.Join == graph.Product }) {
+		if step.Runs.IsZero() {
 			continue
 		}
 		var related []finding.Related

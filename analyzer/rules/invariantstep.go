@@ -17,8 +17,8 @@ var InvariantStep = &analyzer.Analyzer{
 }
 
 func runInvariantStep(pass *analyzer.Pass) {
-	for _, step := range pass.Counts.Steps {
-		if !step.Node.Invariant || step.Call != nil || !step.Runs.Several() {
+	for _, step := range stepsWhere(pass, func(node *graph.Node) bool { return node.Invariant }) {
+		if !step.Runs.Several() {
 			continue
 		}
 		if pass.N8N != nil {

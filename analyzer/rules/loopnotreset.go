@@ -18,7 +18,7 @@ var LoopNotReset = &analyzer.Analyzer{
 
 func runLoopNotReset(pass *analyzer.Pass) {
 	for _, loop := range loopsWith(pass, n8n.Sound) {
-		if loop.OwnCycle() == nil || loop.Reset() != "false" || !stepOf(pass, loop).Runs.Several() || loop.Again == nil {
+		if loop.OwnCycle() == nil || loop.Reset() != "false" || loop.Again == nil || !stepOf(pass, loop).Runs.Several() {
 			continue
 		}
 		if outer := loop.OwnCycle().Parent; outer != nil && !outer.Batches && !outer.Keeps(loop, loop.DoneOutput()) {

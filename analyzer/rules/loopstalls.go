@@ -18,11 +18,11 @@ var LoopStalls = &analyzer.Analyzer{
 
 func runLoopStalls(pass *analyzer.Pass) {
 	for _, loop := range loopsWith(pass, n8n.Sound) {
-		if loop.OwnCycle() == nil || !stepOf(pass, loop).PassesEach.Several() {
+		if loop.OwnCycle() == nil {
 			continue
 		}
 		stall, found := loop.OwnCycle().Stall()
-		if !found {
+		if !found || !stepOf(pass, loop).PassesEach.Several() {
 			continue
 		}
 		when, fix := describeStall(stall, loop)

@@ -30,7 +30,7 @@ func nodeNote(n *n8n.Node, format string, args ...any) finding.Related {
 }
 
 // stepOf returns the counts of a node that a run can reach.
-func stepOf(pass *analyzer.Pass, n *n8n.Node) *count.Step { return pass.Counts.Of(n.Step) }
+func stepOf(pass *analyzer.Pass, n *n8n.Node) *count.Step { return pass.Count().Of(n.Step) }
 
 // loopsWith returns the loop nodes whose wiring has this fault. A loop has one at most, so it gets one finding.
 func loopsWith(pass *analyzer.Pass, fault n8n.LoopFault) (loops []*n8n.Node) {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/flowc-dev/flowc/analyzer"
 	"github.com/flowc-dev/flowc/analyzer/amount"
-	"github.com/flowc-dev/flowc/analyzer/asl"
 	"github.com/flowc-dev/flowc/analyzer/count"
 	"github.com/flowc-dev/flowc/analyzer/finding"
 	"github.com/flowc-dev/flowc/analyzer/graph"
@@ -24,7 +23,10 @@ func runNestedMultiplier(pass *analyzer.Pass) {
 	if pass.Platform.RefusesNesting() {
 		reportRefusedNests(pass, reported)
 	}
-	for _, nest := range pricedNests(pass) {
+	if !mayNest(pass.Graph) {
+		return
+	}
+	for _, nest := range pricedNests.Of(pass) {
 		if at := nest.inner().Own(); multiplies(pass, nest) && !reported[at] && !hasOwnError(pass, nest) {
 			reported[at] = true
 			reportNest(pass, nest)
@@ -34,45 +36,33 @@ func runNestedMultiplier(pass *analyzer.Pass) {
 
 // multiplies reports whether a nest starts in this workflow, and is large enough to tell of.
 func multiplies(pass *analyzer.Pass, nest pricedNest) bool {
-	if len(nest.levels) < 2 || nest.levels[0].Step.Call != nil {
+	if len(nest.levels) < 2 || nest.levels[0].Step.Call != nil || nest.inner().Call == nil && nest.inner().Node.Incidental {
 		return false
 	}
 	product := amount.Product(nest.sizes()...)
-	if pass.Graph.Format == graph.N8N && !multipliesInN8N(pass, nest, product) {
-		return false
-	}
-	if pass.Graph.Format == graph.StepFunctions && !product.Bounded() && !multipliesInStepFunctions(nest) {
-		return false
+	if !product.Bounded() && pass.Graph.Unsized {
+		return isPlainNest(nest)
 	}
 	return product.Max().Over(pass.Config.Threshold - 1)
 }
 
-// multipliesInStepFunctions reports whether a nest of unknown size has two long lists in the machine itself.
-// A few entries that are written out are like so many states, and a nested machine is mostly given a share of one list.
-func multipliesInStepFunctions(nest pricedNest) bool {
+// isPlainNest reports whether the workflow itself is built to pay for each item of two long lists of one sort.
+// A few entries are like so many steps, a reader's rows each with a list to split are mostly few, and a called
+// workflow is mostly given a share of one list.
+func isPlainNest(nest pricedNest) bool {
+	inner := nest.inner().Node
+	if list := nest.step.Own().Node.RunsFor; list != nil && list != inner {
+		return false
+	}
 	long := 0
 	for _, level := range nest.levels {
 		usual, known := level.Size.Typical()
-		if level.Step.Call == nil && (level.Size.Assumed() || level.Size.Max().Over(asl.Few) && (!known || usual.Over(1))) {
+		isLong := level.Size.Assumed() || level.Size.Max().Over(graph.Few) && (!known || usual.Over(1))
+		if isLong && level.Step.Call == nil && level.Step.Node.Spread == inner.Spread {
 			long++
 		}
 	}
 	return long >= 2
-}
-
-// multipliesInN8N leaves out what is mostly harmless there: a list from which one item is picked, and with unknown
-// sizes a reader's few rows each with a list to split, or a called workflow, which often holds many jobs under a Switch.
-func multipliesInN8N(pass *analyzer.Pass, nest pricedNest, product amount.Amount) bool {
-	inner := nest.inner()
-	if inner.Call != nil {
-		return product.Bounded()
-	}
-	list, paid := pass.N8N.Named(inner.Name), pass.N8N.Named(nest.step.Own().Name)
-	if !list.Deepens() || list.Step.Invariant || !product.Bounded() && paid != nil && !paid.RunsFor(list) {
-		return false
-	}
-	alike := func(level *count.Nest) bool { return level.Step.Node.Spread == inner.Node.Spread }
-	return product.Bounded() || slices.ContainsFunc(nest.levels[:len(nest.levels)-1], alike)
 }
 
 // hasOwnError reports whether another rule's error already stands at one of the repetitions.
@@ -119,7 +109,7 @@ func nestFix(format graph.Format, product amount.Amount) *finding.Fix {
 // reportRefusedNests reports the innermost repetition of each nest of loops, whatever its size and price.
 func reportRefusedNests(pass *analyzer.Pass, reported map[*count.Step]bool) {
 	holdsAnother := map[*count.Step]bool{}
-	for _, step := range slices.Backward(pass.Counts.Steps) {
+	for _, step := range slices.Backward(pass.Count().Steps) {
 		loop := enclosingLoop(step)
 		if step.Node.Repeat == nil || loop == nil {
 			continue

@@ -17,8 +17,23 @@ type pricedNest struct {
 
 // deliberate reports whether a level is a repetition that somebody drew, and can happen more than once.
 func deliberate(level *count.Nest) bool {
-	node := level.Step.Node
-	return level.Size.Several() && (node.Spread != 0 || node.Repeat != nil && node.Repeat.Kind != graph.Cycle)
+	return level.Size.Several() && drawnToRepeat(level.Step.Node)
+}
+
+// drawnToRepeat leaves out a cycle, and a loop that only takes the items which reach it in batches.
+func drawnToRepeat(node *graph.Node) bool {
+	return node.Spread != 0 || node.Repeat != nil && node.Repeat.Kind != graph.Cycle && node.Repeat.Kind != graph.Batches
+}
+
+// mayNest reports whether g has both a repetition, and something that could be blamed for a nest under one.
+func mayNest(g *graph.Graph) bool {
+	var repeats, deepens bool
+	g.Body.Walk(func(node *graph.Node) {
+		own, follows := drawnToRepeat(node), node.Callee != nil && node.Callee.Body != nil
+		deepens = deepens || repeats && own && !node.Incidental || (repeats || own) && follows
+		repeats = repeats || own
+	})
+	return deepens
 }
 
 // innermost returns the first deliberate level from nest outwards.
@@ -29,12 +44,14 @@ func innermost(nest *count.Nest) *count.Nest {
 	return nest
 }
 
-// pricedNests returns each nest over a priced step once, without those that only lead to a deeper one.
-func pricedNests(pass *analyzer.Pass) []pricedNest {
+var pricedNests = &analyzer.Fact[[]pricedNest]{Find: findPricedNests}
+
+// findPricedNests returns each nest over a priced step once, without those that only lead to a deeper one.
+func findPricedNests(pass *analyzer.Pass) []pricedNest {
 	var leaves []*count.Nest
 	firstStep := map[*count.Nest]*count.Step{}
 	leadsDeeper := map[*count.Nest]bool{}
-	for _, step := range pass.Counts.Steps {
+	for _, step := range pass.Count().Steps {
 		if step.Nest == nil || !priced(step) {
 			continue
 		}

@@ -20,6 +20,16 @@ func priced(step *count.Step) bool {
 	return step.Price > 0 && !step.Runs.IsZero()
 }
 
+// stepsWhere returns the steps of the workflow's own nodes that test is true of. With none, it needs no counts.
+func stepsWhere(pass *analyzer.Pass, test func(*graph.Node) bool) (steps []*count.Step) {
+	pass.Graph.Body.Walk(func(node *graph.Node) {
+		if test(node) {
+			steps = append(steps, pass.Count().Of(node))
+		}
+	})
+	return steps
+}
+
 // restricted reports whether the platform's restrictions on step are this pass's to report: it is the workflow's
 // own, or in a called one that is not checked for the same platform on its own.
 func restricted(pass *analyzer.Pass, step *count.Step) bool {

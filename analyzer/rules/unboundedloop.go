@@ -27,7 +27,7 @@ func runUnboundedLoop(pass *analyzer.Pass) {
 			})
 		}
 	}
-	for _, nest := range pricedNests(pass) {
+	for _, nest := range pricedNests.Of(pass) {
 		// A deeper nest that is unbounded is nested-multiplier's.
 		level := nest.levels[0]
 		if len(nest.levels) > 1 || level.Size.Bounded() || level.Step.Call != nil || lacksLimit(level.Step) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/flowc-dev/flowc/analyzer"
+	"github.com/flowc-dev/flowc/analyzer/cost"
 	"github.com/flowc-dev/flowc/analyzer/cost/change"
 	"github.com/flowc-dev/flowc/analyzer/discover"
 	"github.com/flowc-dev/flowc/analyzer/revision"
@@ -54,6 +55,8 @@ func (p *pricing) compare(paths []string, inputs []input, book *usage.Book) ([]o
 	}
 	former, elsewhere := formerInputs(tree, paths, inputs)
 	base := priceBase(slices.DeleteFunc(former, func(in input) bool { return settled[in.path] }))
+	// A template gives the machines of its definitions too.
+	base.Reports = slices.DeleteFunc(base.Reports, func(r *cost.Report) bool { return settled[r.Graph.File.Name] })
 	base.Elsewhere = priceBase(elsewhere).Reports
 	set := change.Compare(base, sideOf(outcomes))
 	set.Ref, set.Commit, set.Unchanged = p.base, tree.Commit, set.Unchanged+unchanged

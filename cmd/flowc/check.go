@@ -35,6 +35,7 @@ func newCheckCommand() *cobra.Command {
 		RunE:    c.run,
 	}
 	c.workspace = newWorkspace(cmd)
+	c.workspace.FindingsOnly = true
 	c.format = choiceFlag(cmd, "format", "how to print the findings", "text", "json", "sarif", "github")
 	cmd.Flags().BoolVar(&c.fix, "fix", false, "make the fixes that are safe, then report what is left")
 	cmd.Flags().BoolVar(&c.strict, "strict", false, "fail on warnings too")
@@ -57,7 +58,9 @@ func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	byFile, status := analyzeAll(cmd, c.workspace, inputs, func(r *analyzer.Result) []finding.Finding {
-		book.Excuse(r)
+		if book.Excuse(r); len(r.Findings) > 0 {
+			r.File.LineCount() // indexes the lines now, in parallel, and not while printing
+		}
 		return r.Findings
 	})
 	tellUnmatched(cmd, book)

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"errors"
+	"io/fs"
 	"slices"
+	"sync"
 
 	"github.com/flowc-dev/flowc/analyzer"
 	"github.com/flowc-dev/flowc/analyzer/config"
 	"github.com/flowc-dev/flowc/analyzer/count"
-	"github.com/flowc-dev/flowc/analyzer/graph"
 	"github.com/flowc-dev/flowc/analyzer/revision"
 	"github.com/flowc-dev/flowc/analyzer/usage"
 	"github.com/flowc-dev/flowc/grammar/source"
@@ -21,10 +23,13 @@ func untouched(tree *revision.Tree, base, head *analyzer.Workspace, usagePath st
 		same := err == nil && tree.Has(file)
 		sameUsage = func(string) bool { return same }
 	}
-	// What an n8n call finds, and what a template says of a state machine, depends on the files around them.
-	looksAround := func(w *analyzer.Workflow) bool {
-		calls := func(step *count.Step) bool { return step.Node.Callee != nil }
-		return w.Graph.Format == graph.StepFunctions || w.Graph.Format == graph.N8N && slices.ContainsFunc(w.Counts.Steps, calls)
+	sameFile := sameFiles(tree, base, head)
+	// What an n8n call finds depends on all the files around it.
+	restsOnChange := func(w *analyzer.Workflow) bool {
+		if w.ASL != nil {
+			return slices.ContainsFunc(w.ASL.Consulted, func(path string) bool { return !sameFile(path) })
+		}
+		return w.N8N != nil && slices.ContainsFunc(w.Counts.Steps, func(step *count.Step) bool { return step.Node.Callee != nil })
 	}
 	return func(result *analyzer.Result) bool {
 		if result.Program != nil {
@@ -34,8 +39,26 @@ func untouched(tree *revision.Tree, base, head *analyzer.Workspace, usagePath st
 				}
 			}
 		}
-		return !result.Partial && tree.Has(result.File) && !slices.ContainsFunc(result.Workflows, looksAround) &&
+		return !result.Partial && tree.Has(result.File) && !slices.ContainsFunc(result.Workflows, restsOnChange) &&
 			sameSettings(result.File.Name) && sameUsage(result.File.Name)
+	}
+}
+
+// sameFiles returns a test for the paths at which both sides have the same file, or neither has one.
+func sameFiles(tree *revision.Tree, base, head *analyzer.Workspace) func(path string) bool {
+	var known sync.Map
+	return func(path string) bool {
+		if same, ok := known.Load(path); ok {
+			return same.(bool)
+		}
+		file, err := head.Read(path)
+		same := err == nil && tree.Has(file)
+		if errors.Is(err, fs.ErrNotExist) {
+			_, err = base.Read(path)
+			same = errors.Is(err, fs.ErrNotExist)
+		}
+		known.Store(path, same)
+		return same
 	}
 }
 

@@ -16,7 +16,6 @@ type Shape string
 
 // The shapes.
 const (
-	Note     Shape = "note"     // no part of a run
 	Trigger  Shape = "trigger"  // starts a run with one item
 	Poll     Shape = "poll"     // starts a run with all that is new
 	Called   Shape = "called"   // starts a run with the caller's items
@@ -93,6 +92,9 @@ func Lookup(nodeType string, version float64, parameters document.Value) Entry {
 	}
 	return Entry{Shape: Some, Unit: Request, Service: serviceName("", name), UsesInput: true}
 }
+
+// IsNote reports whether a type is that of a sticky note, which is no part of a run.
+func IsNote(nodeType string) bool { return strings.HasSuffix(nodeType, ".stickyNote") }
 
 // ShortType returns a type as the tables name it: "httpRequest", "ai.agent", and a community node's in full.
 func ShortType(nodeType string) string {

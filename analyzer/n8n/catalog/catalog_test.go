@@ -42,7 +42,7 @@ func TestLookup(t *testing.T) {
 
 func TestBehavioursUseKnownWords(t *testing.T) {
 	shapes := []Shape{
-		Note, Trigger, Poll, Called, One, Some, Split, Rows, Code, Filter, Route, Copy, Limit, Gather, Distinct,
+		Trigger, Poll, Called, One, Some, Split, Rows, Code, Filter, Route, Copy, Limit, Gather, Distinct,
 		Append, Zip, Match, Product, Choose, Compare, Loop, Wait, Stop, Call, Agent,
 	}
 	units := []Unit{"", Read, Write, Create, Send, Request, Model, Embedding}
