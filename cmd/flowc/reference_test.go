@@ -30,15 +30,8 @@ func commandReference(cmd *cobra.Command) string {
 		text += "\n| Flag | Does |\n|---|---|\n"
 	}
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-		value, does := pflag.UnquoteUsage(flag)
-		written := strings.TrimSpace("--" + flag.Name + " " + value)
-		if flag.Shorthand != "" {
-			written = "-" + flag.Shorthand + ", " + written
-		}
-		if value != "" && flag.DefValue != "" && flag.DefValue != "[]" {
-			does += " (default: `" + flag.DefValue + "`)"
-		}
-		text += fmt.Sprintf("| `%s` | %s. |\n", strings.ReplaceAll(written, "|", `\|`), strings.ToUpper(does[:1])+does[1:])
+		written, does := manual.Flag(flag)
+		text += fmt.Sprintf("| `%s` | %s |\n", strings.ReplaceAll(written, "|", `\|`), does)
 	})
 	return text
 }
