@@ -15,6 +15,8 @@ func newBuildCommand() *cobra.Command {
 		Long:    "Build compiles a workflow to one static binary, for the system that GOOS and GOARCH name. It needs the Go toolchain.",
 		Example: "  GOOS=linux GOARCH=arm64 flowc build sync.flow -o sync",
 		Args:    oneFile,
+
+		SuggestFor: []string{"compile"},
 	}
 	compiler := newCompiler(cmd)
 	output := cmd.Flags().StringP("output", "o", ".", "write the program to `BINARY`; in a folder, it takes the workflow's name")

@@ -33,6 +33,8 @@ func newCheckCommand() *cobra.Command {
 			"standard input; the default is the working folder. The exit status is 1 if there are errors.",
 		Example: "  flowc check .\n  flowc check --format json > baseline.json\n  flowc check --strict --baseline baseline.json",
 		RunE:    c.run,
+
+		SuggestFor: []string{"lint", "validate", "vet"},
 	}
 	c.workspace = newWorkspace(cmd)
 	c.workspace.FindingsOnly = true

@@ -18,6 +18,8 @@ func newCostCommand() *cobra.Command {
 		Long: "Cost shows how often each step of a workflow can run, and what that costs. With --base it shows what changed\n" +
 			"against a git revision. The exit status is 1 if a file has errors or a gate fails.",
 		Example: "  flowc cost .\n  flowc cost --base origin/main --max-increase 10% --format markdown\n  flowc cost sync.flow --format html > sync.html",
+
+		SuggestFor: []string{"price", "estimate", "diff"},
 	}
 	pricing := newPricing(cmd)
 	format := choiceFlag(cmd, "format", "how to print the report", "text", "json", "markdown", "html")

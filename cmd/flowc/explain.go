@@ -5,6 +5,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -61,7 +62,12 @@ func explain(out io.Writer, name string) error {
 		_, err := io.WriteString(out, page)
 		return err
 	}
-	if meant := finding.Nearest(name, maps.Keys(ruleSummaries())); meant != "" {
+	names := slices.Sorted(maps.Keys(ruleSummaries()))
+	meant := finding.Nearest(name, slices.Values(names))
+	if i := slices.IndexFunc(names, func(rule string) bool { return slices.Contains(strings.Split(rule, "-"), name) }); i >= 0 {
+		meant = names[i]
+	}
+	if meant != "" {
 		return fmt.Errorf("there is no rule %q; did you mean %q?", name, meant)
 	}
 	return fmt.Errorf("there is no rule %q; 'flowc explain' lists them", name)

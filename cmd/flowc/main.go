@@ -7,6 +7,8 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+
+	"github.com/flowc-dev/flowc/analyzer/discover"
 )
 
 // An exitStatus ends the program with no further message, since the command has said what it found.
@@ -46,9 +48,27 @@ func newRootCommand() *cobra.Command {
 	return root
 }
 
+// execute runs the command that the arguments name.
+func execute(args []string) error {
+	root := newRootCommand()
+	root.InitDefaultCompletionCmd(args...)
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		// Cobra would print its help and succeed, for a shell to load.
+		completion.Args = cobra.ArbitraryArgs
+		completion.RunE = func(*cobra.Command, []string) error {
+			return errors.New("completion takes a shell: bash, zsh, fish or powershell")
+		}
+	}
+	cmd, err := root.ExecuteC()
+	if err != nil && cmd == root && len(args) == 1 && discover.Candidate(args[0]) {
+		return fmt.Errorf("a command comes first, as in 'flowc check %s'; 'flowc --help' lists them", args[0])
+	}
+	return err
+}
+
 func main() {
 	keepHeapFloor()
-	err := newRootCommand().Execute()
+	err := execute(os.Args[1:])
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		os.Exit(int(status))
 	}

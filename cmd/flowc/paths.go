@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -78,7 +79,9 @@ func (in input) read(cmd *cobra.Command, workspace *analyzer.Workspace) (*source
 // analyze returns the analysis of the input.
 func (in input) analyze(cmd *cobra.Command, workspace *analyzer.Workspace) (*analyzer.Result, error) {
 	file, err := in.read(cmd, workspace)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) && !isGone(in.path+".flow") {
+		return nil, fmt.Errorf("%w; did you mean %s.flow?", err, in.path)
+	} else if err != nil {
 		return nil, err
 	}
 	return workspace.Analyze(file)

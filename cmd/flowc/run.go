@@ -30,6 +30,9 @@ func newRunCommand() *cobra.Command {
 		Args:                  func(cmd *cobra.Command, args []string) error { return oneFile(cmd, args[:min(len(args), 1)]) },
 	}
 	cmd.Flags().SetInterspersed(false)
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		return fmt.Errorf("%w; a workflow's own flags go after FILE; see 'flowc run --help'", err)
+	})
 	compiler := newCompiler(cmd)
 	compiler.errorsOnly = true
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
