@@ -34,7 +34,7 @@ var exampleInputs = map[string]string{
 	"keep_going":        `{"document": "an invoice"}`,
 	"loop_with_divide":  `{"pages": 2}`,
 	"n8n_nodes":         `{"path": "export.json"}`,
-	"nested":            `{"pages": 1}`,
+	"nested":            `{"days": 1}`,
 	"next_page":         `{"url": "SERVICE/titles"}`,
 	"odata_batch":       `{"document": "an invoice", "invoice_id": "i1"}`,
 	"one_email":         `{"readings": [20.5, 23, 19]}`,
@@ -44,7 +44,7 @@ var exampleInputs = map[string]string{
 	"request_per_item":  `{"document": "an invoice"}`,
 	"score_leads":       `{"leads": [{"id": "a", "domain": "a.example"}]}`,
 	"split_links":       `{"url": "SERVICE/page"}`,
-	"tag_subscriptions": `{"customer_id": "c1", "tag_key": "plan", "tag_value": "gold"}`,
+	"tag_subscriptions": `{"customer": "c1", "offer": "gold"}`,
 	"until_approved":    `{"brief": "tea"}`,
 	"untaken_branch":    `{"tickets": [{"id": "a", "urgent": true, "open": true}, {"id": "b", "urgent": false, "open": true}]}`,
 }
@@ -80,7 +80,7 @@ func (s *suite) compareExamples(t *testing.T, names []string) {
 				p.write("contacts.csv", "name,city\nAda,Leeds\nBo,\n")
 				p.write("export.json", string(must(os.ReadFile(examplesFolder+"/n8n/leads.json"))))
 				p.write("orders.jsonl", string(must(os.ReadFile(examplesFolder+"/orders.jsonl"))))
-				return func() []string { return append(services.take(), p.read("export.csv")) }
+				return func() []string { return append(services.take(), p.read("export.csv"), p.read("picking.csv")) }
 			})
 			if report.Error != nil {
 				t.Fatal(report.Error)

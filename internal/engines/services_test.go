@@ -31,7 +31,7 @@ type services struct {
 const anything = `{"id": "x1", "code": "c1", "employees": 120, "email": "a@a.example", "state": "done", "file": "SERVICE/file", "pages": 2,
 	"docs": [{"id": "d1", "title": " One "}, {"id": "d2", "title": "Two"}], "rows": ["r1", "r2", "r3"], "titles": ["t1"],
 	"orders": [{"id": "o1"}, {"id": "o2"}], "products": [1], "values": [["tea", 1, 5]], "updates": {"updatedRows": 1},
-	"Item": {"Id": "7"},
+	"Item": {"Id": "7"}, "last_page": 2, "visits": ["v1", "v2"],
 	"responses": [{"id": "0", "status": 201, "body": {}}, {"id": "1", "status": 201, "body": {}}]}`
 
 const stripeList = `{"object": "list", "has_more": false, "data": [
