@@ -1,6 +1,10 @@
 package grammar
 
-import "github.com/flowc-dev/flowc/grammar/source"
+import (
+	"fmt"
+
+	"github.com/flowc-dev/flowc/grammar/source"
+)
 
 // statements reads up to the } of a block, or the end of the file. indent is that of the block's header.
 func (p *parser) statements(where scope, indent int) (stmts []Stmt) {
@@ -47,9 +51,14 @@ func (p *parser) block(opener source.Span, holds scope, indent int) *Block {
 
 // statement reads a statement with its bodies. earlier holds the statements before it in its block.
 func (p *parser) statement(where scope, indent int, earlier []Stmt) Stmt {
+	above, home := p.stray, ""
 	first := p.clause(where, indent)
 	if first.problem == nil {
-		first.problem = misplacement(&first, where, earlier)
+		home = homeOf(&first, where, earlier)
+	}
+	if home != "" {
+		first.problem = &Error{first.keyword.Span, fmt.Sprintf("%q belongs %s", first.keyword.Text, home)}
+		first.echoes = len(earlier) > 0 && above == stray{earlier[len(earlier)-1], home}
 	}
 	clauses := []clause{first}
 	for p.continues(clauses) {
@@ -60,7 +69,15 @@ func (p *parser) statement(where scope, indent int, earlier []Stmt) Stmt {
 		clauses[0].problem = &Error{first.keyword.Span, `this "try" needs a "catch" after its block`}
 		p.cutShort = p.blankEnd(p.pos) == len(p.text)
 	}
-	return p.assemble(clauses)
+	stmt := p.assemble(clauses)
+	p.stray = stray{stmt, home}
+	return stmt
+}
+
+// A stray is a statement that belongs elsewhere. Those in a row are one mistake, such as a header that was deleted.
+type stray struct {
+	stmt Stmt
+	home string
 }
 
 // continues reports whether an else or a catch is next that belongs to the statement so far.
@@ -87,9 +104,11 @@ func (p *parser) assemble(clauses []clause) Stmt {
 	first, last := &clauses[0], &clauses[len(clauses)-1]
 	span, whole := first.span.To(last.span), true
 	for i := range clauses {
-		if problem := clauses[i].problem; problem != nil {
+		problem := clauses[i].problem
+		if whole = whole && problem == nil; clauses[i].echoes {
+			p.echoes++
+		} else if problem != nil {
 			p.report(problem.Span, problem.Message)
-			whole = false
 		}
 	}
 	if first.keyword.Text == "try" && len(clauses) == 1 {

@@ -17,6 +17,8 @@ type clause struct {
 	body          *Block
 	problem       *Error
 	inSwitch      bool
+	// echoes says that its problem is that of the statement above, and needs no error of its own.
+	echoes bool
 }
 
 func (p *parser) clause(where scope, indent int) clause {
@@ -141,14 +143,12 @@ func examples(where scope) string {
 	return "a statement such as step, loop or if"
 }
 
-// misplacement returns the error, if any, of a well-formed clause that starts a statement where it does.
-func misplacement(c *clause, where scope, earlier []Stmt) *Error {
-	var home string
+// homeOf says where a well-formed clause belongs, or "" if it may start a statement where it does.
+func homeOf(c *clause, where scope, earlier []Stmt) (home string) {
 	switch stands := c.production.stands; {
 	case where == inSwitch && stands == inSwitch && endsInElse(earlier):
 		home = `before the switch's one "else"`
 	case stands&where != 0 || where == anywhere:
-		return nil
 	case c.keyword.Text == "else":
 		home = `after the block of an "if", or in a switch`
 	case c.keyword.Text == "catch":
@@ -166,7 +166,7 @@ func misplacement(c *clause, where scope, earlier []Stmt) *Error {
 	default:
 		home = `in the block of a "case"`
 	}
-	return &Error{c.keyword.Span, fmt.Sprintf("%q belongs %s", c.keyword.Text, home)}
+	return home
 }
 
 func endsInElse(cases []Stmt) bool {

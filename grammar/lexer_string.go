@@ -28,6 +28,8 @@ func (s *scanner) scanString() {
 		return
 	}
 	s.emit(tokenOpenQuote, len(delimiter))
+	// With no quotes to stop it, an open template would take the rest of the file for its code.
+	manyLines := delimiter == tripleQuote && strings.Contains(s.text[s.pos:], tripleQuote)
 	for {
 		if end > s.pos {
 			s.emit(tokenText, end-s.pos)
@@ -37,7 +39,7 @@ func (s *scanner) scanString() {
 			s.emit(tokenCloseQuote, len(delimiter))
 			return
 		case '{':
-			if !s.scanTemplate(delimiter) {
+			if !s.scanTemplate(delimiter, manyLines) {
 				return
 			}
 		default:
@@ -84,7 +86,7 @@ func (s *scanner) textEnd(pos int, delimiter string) int {
 }
 
 // scanTemplate scans a {{ }}, and reports whether its string goes on after it.
-func (s *scanner) scanTemplate(delimiter string) bool {
+func (s *scanner) scanTemplate(delimiter string, manyLines bool) bool {
 	unclosed, outer := errorToken(s.here(2), `this "{{" is not closed: add "}}", or write \{{ for the text itself`), len(s.open)
 	s.emit(tokenOpenCode, 2)
 	s.open = append(s.open, templateMark)
@@ -93,14 +95,14 @@ func (s *scanner) scanTemplate(delimiter string) bool {
 
 	for s.pos < len(s.text) {
 		switch c := s.text[s.pos]; {
-		case isSpace(c), c == '\n' && delimiter == tripleQuote:
+		case isSpace(c), c == '\n' && manyLines:
 			s.pos++
 		case c == '}' && s.byteAt(s.pos+1) == '}' && s.open[len(s.open)-1] != '}':
 			s.emit(tokenCloseCode, 2)
 			return true
 		case c == '\n', c == '"' && s.closesString(delimiter):
 			s.tokens = append(s.tokens, unclosed)
-			return c == '"'
+			return c == '"' || delimiter == tripleQuote
 		default:
 			s.scanToken()
 		}

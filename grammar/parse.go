@@ -31,7 +31,7 @@ func (p *parser) parse(file *source.File) (*File, *parser) {
 	tree := p.file(file)
 	if p.unbalanced && p.doubts > 0 && p.refusal == nil {
 		second := &parser{scanner: scanner{byIndent: true}, known: p.reading(), detached: p.detached}
-		if secondTree := second.file(file); second.refusal == nil && len(second.errors) <= len(p.errors) {
+		if secondTree := second.file(file); second.refusal == nil && second.faults() <= p.faults() {
 			p, tree = second, secondTree
 		}
 	}
@@ -43,6 +43,9 @@ type parser struct {
 	scanner
 	window window
 	errors []Error
+	// stray is the last statement that it parsed, and echoes counts those that were astray with no error of their own.
+	stray  stray
+	echoes int
 	// depth is that of blocks, and deepest the most that it has been in the statement at hand.
 	depth, deepest int
 
@@ -71,6 +74,8 @@ func (p *parser) file(file *source.File) *File {
 	}
 	return tree
 }
+
+func (p *parser) faults() int { return len(p.errors) + p.echoes }
 
 func (p *parser) unbalance() {
 	p.unbalanced = true

@@ -108,6 +108,32 @@ func TestOneMistake(t *testing.T) {
 	}
 }
 
+func TestStatementsAstrayInARowAreOneMistake(t *testing.T) {
+	steps := strings.Repeat("  step a = set\n  loop l times 2 {\n    step b = set\n  }\n", grammar.MaxErrors)
+	for text, want := range map[string]string{
+		"# workflow w {\n  input n: int\n" + steps + "}\n":   `"input" belongs in a workflow; this "}" closes nothing`,
+		"workflow w {\n}\n" + steps + "}\n":                  `"step" belongs in a workflow; this "}" closes nothing`,
+		"workflow w {\n  if a {}\n  }\n" + steps + "}\n":     `this "}" closes nothing`,
+		"step a = set\nmock a = 1\ntype T = int\nmock b = 1": `"step" belongs in a workflow; "mock" belongs in a test; "mock" belongs in a test`,
+	} {
+		_, errs := parse(text)
+		var got []string
+		for _, err := range errs[:min(len(errs), 5)] {
+			got = append(got, err.Message)
+		}
+		if strings.Join(got, "; ") != want {
+			t.Errorf("%.40q gives %q, want %s", text, got, want)
+		}
+	}
+}
+
+func TestAnOpenTemplateInAnOpenStringEndsWithItsLine(t *testing.T) {
+	text := workflow("  step a = log { message: \"\"\"\n    Dear {{ name\n  step b = set")
+	if _, errs := parse(text); len(errs) != 1 || errs[0].Span.Start != strings.Index(text, "{{") {
+		t.Errorf("got %v, want one error at the {{", errs)
+	}
+}
+
 func TestHalfTypedMemberIsKept(t *testing.T) {
 	for _, line := range []string{
 		`step a = set { x: item. }`, `step a = set { x: item.`, `step a = set { x: "{{ item. }}" }`, `step a = set { x: "{{ item." }`,

@@ -47,7 +47,7 @@ var slips = []string{"", "{", "}", "\n", "    ", `"`, `"""`, "[", "#", "\n}\n", 
 func parseAfresh(file *source.File) (*File, []Error) {
 	first, second := &parser{}, &parser{scanner: scanner{byIndent: true}}
 	tree, secondTree := first.file(file), second.file(file)
-	if first.unbalanced && first.refusal == nil && second.refusal == nil && len(second.errors) <= len(first.errors) {
+	if first.unbalanced && first.refusal == nil && second.refusal == nil && second.faults() <= first.faults() {
 		first, tree = second, secondTree
 	}
 	slices.SortStableFunc(first.errors, func(a, b Error) int { return a.Span.Start - b.Span.Start })

@@ -30,7 +30,8 @@ func (w *wiring) salvage(bad *grammar.Bad, above outlet) outlet {
 		if loop := above.region.loop; loop != nil {
 			loop.excused = true // It may be a misspelt continue.
 		}
-		w.flow.incomplete = w.flow.incomplete || bad.Keyword.Text != "if" && bad.Name.Text == ""
+		// It may declare a name that was not read or, with a block, be a misspelt loop.
+		w.flow.incomplete = w.flow.incomplete || bad.Keyword.Text != "if" && (bad.Name.Text == "" || len(bad.Blocks) > 0)
 		if len(bad.Blocks) > 0 || bad.Keyword.Text == "if" {
 			return w.ifBlock(branchesOf(bad), nil, bad.Span, above, true)
 		}
