@@ -97,6 +97,24 @@ func TestRenameRefusals(t *testing.T) {
 	}
 }
 
+func TestRenameInHalfWrittenCodeMissesNoUse(t *testing.T) {
+	for line, refused := range map[string]bool{
+		`step a = set { n: 1 +, m: base }`: true, `stp a = set { m: base }`: true, "step a = log { message: \"\"\"\n  output b = base": true,
+		`step a = http { url: "{{ base }}/{{ run.`: false, `if base ==`: false, `step a = set { n: 1 +, m: based }`: false,
+	} {
+		e := start(t)
+		text := "workflow w {\n  config base: string\n  " + line + "\n}\n"
+		e.save("apart.flow", "workflow base_too {\n  stp base\n}\n")
+		e.open("a.flow", text)
+		if params := e.at("a.flow", "base", "newName", "root"); refused {
+			holds(t, e.wantError(requestFailed, "textDocument/rename", params), "mend the syntax error first: a.flow:")
+		} else {
+			e.apply("a.flow", ask[protocol.WorkspaceEdit](e, "textDocument/rename", params).Changes[e.uri("a.flow")])
+			equal(t, strings.NewReplacer("based", "based", "base", "root").Replace(text), e.texts["a.flow"])
+		}
+	}
+}
+
 func TestRenameMindsImportersThatDoNotUseTheName(t *testing.T) {
 	e := start(t)
 	e.save("other.flow", "type Theirs = int\n")

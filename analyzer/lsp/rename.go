@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
 	"github.com/flowc-dev/flowc/analyzer/finding"
+	"github.com/flowc-dev/flowc/analyzer/model"
 	"github.com/flowc-dev/flowc/analyzer/resolve"
 	"github.com/flowc-dev/flowc/grammar"
 	"github.com/flowc-dev/flowc/grammar/source"
@@ -50,6 +52,10 @@ func (v *view) rename(params *protocol.RenameParams) (*protocol.WorkspaceEdit, e
 	programs := v.programsWith(reference.Symbol.Name, "import")
 	changes, renamed := map[uri.URI][]protocol.TextEdit{}, map[string]*source.File{}
 	for _, program := range programs {
+		if at, found := unreadMention(program, reference.Symbol); found {
+			return nil, refusal("mend the syntax error first: %s:%d may use %s, and cannot be read",
+				filepath.Base(program.File.Name), program.File.LineOf(at), reference.Symbol.Name)
+		}
 		uses := usesIn(program, reference.Symbol)
 		if len(uses) == 0 {
 			continue
@@ -68,6 +74,33 @@ func (v *view) rename(params *protocol.RenameParams) (*protocol.WorkspaceEdit, e
 		return nil, err
 	}
 	return &protocol.WorkspaceEdit{Changes: changes}, nil
+}
+
+// unreadMention finds a symbol's name in a statement with a syntax error, where nobody can say what it stands for.
+func unreadMention(program *resolve.Result, symbol *resolve.Symbol) (at int, found bool) {
+	declares := func(p *model.Program) bool { return p.File.Name == symbol.File.Name }
+	if !declares(program.Program) && !slices.ContainsFunc(program.Imports, declares) {
+		return 0, false
+	}
+	read := map[int]bool{}
+	for _, reference := range program.Index.References {
+		read[unquoted(program.File, reference.Span).Start] = true
+	}
+	grammar.Inspect(program.Syntax, func(node grammar.Node) bool {
+		bad, ok := node.(*grammar.Bad)
+		if ok && !found {
+			at = bad.Span.Start
+			for word := range strings.FieldsFuncSeq(program.File.Slice(bad.Span), func(r rune) bool { return !inWord(r) }) {
+				at += strings.Index(program.File.Text[at:], word)
+				if found = word == symbol.Name && !read[at]; found {
+					break
+				}
+				at += len(word)
+			}
+		}
+		return !ok && !found
+	})
+	return at, found
 }
 
 // tryRenamed resolves the files as they would be, and refuses a name that brings a new error, as a taken one does.
