@@ -44,6 +44,8 @@ type Related struct {
 type Fix struct {
 	Message string
 	Edits   []Edit
+	// Guess stands in for Edits where a person must first agree. An editor offers it.
+	Guess []Edit
 }
 
 // An Edit replaces a span of the finding's file.

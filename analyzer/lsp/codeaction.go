@@ -47,6 +47,8 @@ func (v *view) quickFixes(selection protocol.Range) []protocol.CodeAction {
 			fix := v.quickFix(f, capitalized(f.Fix.Message), f.Edits()...)
 			fix.IsPreferred = new(true)
 			fixes = append(fixes, fix)
+		} else if guess := orZero(f.Fix).Guess; guess != nil {
+			fixes = append(fixes, v.quickFix(f, capitalized(f.Fix.Message), guess...))
 		}
 		if edit, ok := v.ignore(f); ok {
 			ignores = append(ignores, v.quickFix(f, "Ignore this "+f.Rule+" finding", edit))

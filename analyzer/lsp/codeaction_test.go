@@ -33,6 +33,23 @@ func TestQuickFix(t *testing.T) {
 	e.wantFindings("a.flow")
 }
 
+func TestAGuessIsOfferedButNotMadeUnseen(t *testing.T) {
+	const text = "workflow w {\n  input orders: [int] max 5\n  output n = orders | length\n}\n"
+	for meant, written := range map[string]string{"= orders": "= odrers", "| length": "| count"} {
+		e := start(t)
+		e.open("a.flow", strings.Replace(text, meant, written, 1))
+		titles, _ := e.actions("a.flow", written, "source.fixAll")
+		equal(t, nil, titles)
+		titles, actions := e.actions("a.flow", written)
+		if equal(t, []string{`Replace "` + written[2:] + `" with "` + meant[2:] + `"`}, titles); t.Failed() {
+			return
+		}
+		equal(t, nil, actions[0].IsPreferred)
+		e.apply("a.flow", actions[0].Edit.Changes[e.uri("a.flow")])
+		equal(t, text, e.texts["a.flow"])
+	}
+}
+
 func TestFixAll(t *testing.T) {
 	e := start(t)
 	e.open("a.flow", wrongLoop+strings.Replace(wrongLoop, "workflow pages", "workflow again", 1))

@@ -84,7 +84,7 @@ func (v *view) diagnostic(f finding.Finding) protocol.Diagnostic {
 		d.Severity = protocol.DiagnosticSeverityError
 	}
 	message := f.Message
-	if f.Fix != nil && len(f.Edits()) == 0 {
+	if f.Fix != nil && len(f.Fix.Edits)+len(f.Fix.Guess) == 0 {
 		message += "\nfix: " + f.Fix.Message
 	}
 	if f.File != v.file {

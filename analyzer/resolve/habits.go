@@ -66,7 +66,7 @@ func (s *scope) unknownField(k *kind.Kind, key grammar.Name) {
 func (s *scope) unknownFilter(name grammar.Name) {
 	const message = "there is no filter called %q"
 	if meant := ourFilter(name.Text); meant != "" {
-		s.errorf(ruleUnknownName, name.Span, message+"; did you mean %q?", name.Text, meant).advise("replace %q with %q", name.Text, meant)
+		s.errorf(ruleUnknownName, name.Span, message, name.Text).suggest(name.Text, meant)
 		return
 	}
 	s.unknown(name, namesOf(kind.Filters(), func(f *kind.Filter) string { return f.Name }), message, name.Text)

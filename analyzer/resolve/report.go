@@ -58,20 +58,26 @@ func (r *reporter) unknown(name grammar.Name, candidates iter.Seq[string], forma
 		return f
 	}
 	if nearest := finding.Nearest(name.Text, candidates); nearest != "" {
-		f.Message += fmt.Sprintf("; did you mean %q?", nearest)
-		f.Fix = finding.Advise("replace %q with %q", name.Text, nearest)
-		if r.file.Slice(name.Span) == name.Text && isSlip(name.Text, nearest) {
-			f.replace(nearest)
-		}
+		f.suggest(name.Text, nearest)
 	}
 	return f
 }
 
+// suggest asks whether another name was meant than the one written in the finding's place.
+func (f report) suggest(written, meant string) {
+	f.Message += fmt.Sprintf("; did you mean %q?", meant)
+	f.Fix = finding.Advise("replace %q with %q", written, meant)
+	switch edits := []finding.Edit{{Span: f.Span, Text: meant}}; {
+	case f.File.Slice(f.Span) != written || !grammar.IsWord(strings.NewReplacer(".", "", "$", "").Replace(meant)):
+	case isSlip(written, meant):
+		f.Fix.Edits = edits
+	default:
+		f.Fix.Guess = edits
+	}
+}
+
 // isSlip reports whether written is so near to meant that one can be put for the other unseen.
 func isSlip(written, meant string) bool {
-	if !grammar.IsWord(strings.NewReplacer(".", "", "$", "").Replace(meant)) {
-		return false
-	}
 	if strings.EqualFold(written, meant) {
 		return true
 	}
