@@ -8,7 +8,6 @@ import (
 	"encoding/pem"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -18,10 +17,10 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/emersion/go-smtp"
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/flowc-dev/flowc/analyzer/kind"
+	"github.com/flowc-dev/flowc/internal/smtptest"
 )
 
 func init() { scriptCommands["standin"] = startStandIn }
@@ -40,13 +39,11 @@ func startStandIn(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(err)
 	s := &standIn{routes: strings.Split(strings.TrimSpace(ts.ReadFile(args[0])), "\n"), log: log}
 	web := httptest.NewServer(s)
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	mail, stopMail, err := smtptest.Server{}.Start(func(m smtptest.Message) { _ = s.record("MAIL", strings.NewReader(m.Text)) })
 	ts.Check(err)
-	mail := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) { return s, nil }))
-	go func() { _ = mail.Serve(listener) }()
 	ts.Defer(func() {
 		web.Close()
-		_ = mail.Close()
+		stopMail()
 		_ = log.Close()
 	})
 	private, err := rsa.GenerateKey(rand.Reader, 1024)
@@ -57,7 +54,7 @@ func startStandIn(ts *testscript.TestScript, _ bool, args []string) {
 	}, "", "  ")
 	ts.Check(err)
 	ts.Setenv("BASE", web.URL)
-	ts.Setenv("SMTP_URL", "smtp://"+listener.Addr().String())
+	ts.Setenv("SMTP_URL", "smtp://"+mail)
 	ts.Setenv("ACCOUNT_KEY", string(key))
 }
 
@@ -81,12 +78,6 @@ func (s *standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	http.NotFound(w, r)
 }
-
-func (*standIn) Mail(string, *smtp.MailOptions) error { return nil }
-func (*standIn) Rcpt(string, *smtp.RcptOptions) error { return nil }
-func (s *standIn) Data(message io.Reader) error       { return s.record("MAIL", message) }
-func (*standIn) Reset()                               {}
-func (*standIn) Logout() error                        { return nil }
 
 // The script compiles and runs its workflow, so with this the table of kinds cannot part from the connectors.
 func TestTheConnectorScriptUsesEveryKindAndField(t *testing.T) {

@@ -8,7 +8,6 @@ import (
 	"encoding/pem"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -16,13 +15,13 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/emersion/go-smtp"
+	"github.com/flowc-dev/flowc/internal/smtptest"
 )
 
 // services stands in for every service that an example calls, and notes what it is sent.
 type services struct {
 	*httptest.Server
-	mail     net.Listener
+	mail     string
 	mutex    sync.Mutex
 	requests []string
 }
@@ -39,12 +38,15 @@ const stripeList = `{"object": "list", "has_more": false, "data": [
 	{"id": "s2", "created": 1, "status": "paused", "customer": "c2", "email": "b@a.example", "number": "2", "hosted_invoice_url": "u"}]}`
 
 func startServices(t *testing.T) *services {
-	s := &services{mail: must(net.Listen("tcp", "127.0.0.1:0"))}
+	s := new(services)
 	s.Server = httptest.NewServer(s)
-	office := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) { return mailSession{s}, nil }))
-	go func() { _ = office.Serve(s.mail) }()
 	t.Cleanup(s.Close)
-	t.Cleanup(func() { _ = office.Close() })
+	address, stop, err := smtptest.Server{}.Start(func(m smtptest.Message) { s.note("mail to " + strings.Join(m.To, " ")) })
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(stop)
+	s.mail = address
 	return s
 }
 
@@ -56,7 +58,7 @@ func (s *services) env() []string {
 	account := must(json.Marshal(map[string]string{
 		"type": "service_account", "client_email": "robot@a.example", "private_key": privateKey(), "token_uri": s.URL + "/token",
 	}))
-	env := []string{"GOOGLE_KEY=" + string(account), "SMTP_URL=smtp://" + s.mail.Addr().String(), "SMTP_FROM=flows@a.example", "OPENAI_MODEL=small"}
+	env := []string{"GOOGLE_KEY=" + string(account), "SMTP_URL=smtp://" + s.mail, "SMTP_FROM=flows@a.example", "OPENAI_MODEL=small"}
 	for name, path := range map[string]string{
 		"STRIPE_API_BASE": "", "OPENAI_BASE_URL": "", "SLACK_WEBHOOK_URL": "/slack/webhook", "QUICKBOOKS_API_BASE": "", "QUICKBOOKS_TOKEN_URL": "/token",
 		"BUSINESS_CENTRAL_API_BASE": "", "BUSINESS_CENTRAL_TOKEN_URL": "/token",
@@ -113,20 +115,4 @@ func (s *services) take() []string {
 	s.requests = nil
 	slices.Sort(taken)
 	return taken
-}
-
-type mailSession struct{ *services }
-
-func (mailSession) Mail(string, *smtp.MailOptions) error { return nil }
-func (mailSession) Reset()                               {}
-func (mailSession) Logout() error                        { return nil }
-
-func (m mailSession) Rcpt(to string, _ *smtp.RcptOptions) error {
-	m.note("mail to " + to)
-	return nil
-}
-
-func (mailSession) Data(message io.Reader) error {
-	_, err := io.Copy(io.Discard, message)
-	return err
 }

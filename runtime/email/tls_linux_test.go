@@ -1,7 +1,6 @@
 package email_test
 
 import (
-	"crypto/tls"
 	"encoding/pem"
 	"net"
 	"net/http/httptest"
@@ -10,8 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/emersion/go-smtp"
-
+	"github.com/flowc-dev/flowc/internal/smtptest"
 	"github.com/flowc-dev/flowc/runtime/email"
 	at "github.com/flowc-dev/flowc/runtime/internal/actiontest"
 	"github.com/flowc-dev/flowc/runtime/value"
@@ -26,22 +24,18 @@ func TestTLS(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Setenv("SSL_CERT_FILE", roots)
-	implicit := func(_ *smtp.Server, plain net.Listener) net.Listener { return tls.NewListener(plain, certified.TLS) }
-	upgraded := func(server *smtp.Server, plain net.Listener) net.Listener {
-		server.TLSConfig, server.AllowInsecureAuth = certified.TLS, false
-		return plain
-	}
+	implicit, upgraded := smtptest.Server{TLS: certified.TLS, Implicit: true}, smtptest.Server{TLS: certified.TLS}
 	for _, c := range []struct {
-		url       string
-		configure func(*smtp.Server, net.Listener) net.Listener
-		failure   string
+		url     string
+		server  smtptest.Server
+		failure string
 	}{
 		{"smtps://me:correct%20horse@127.0.0.1:PORT", implicit, ""},
 		{"smtp://me:correct%20horse@127.0.0.1:PORT?tls=required", upgraded, ""},
 		{"smtps://localhost:PORT", implicit, "certificate"},
-		{"smtp://127.0.0.1:PORT?tls=required", nil, "does not support STARTTLS"},
+		{"smtp://127.0.0.1:PORT?tls=required", smtptest.Server{}, "does not support STARTTLS"},
 	} {
-		o, address := serve(t, c.configure)
+		o, address := serve(t, c.server)
 		_, port, _ := net.SplitHostPort(address)
 		got, err := at.Do(t, through(strings.Replace(c.url, "PORT", port, 1)), email.Send, email.Request{To: value.String("ann@x.example")})
 		if c.failure != "" {
