@@ -3,10 +3,12 @@ package sql
 import (
 	"context"
 	"crypto/rand"
+	"crypto/tls"
 	"database/sql"
 	"database/sql/driver"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -56,6 +58,9 @@ func open(ctx context.Context, request Request) (*cursor, error) {
 		return nil, err
 	}
 	if c.conn, err = db.Conn(ctx); err != nil {
+		if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted || strings.Contains(err.Error(), " TLS") {
+			return nil, fmt.Errorf("connecting to the database: %w; %s", err, d.TLSAdvice)
+		}
 		return nil, c.classify(fmt.Errorf("connecting to the database: %w", err), false)
 	}
 	var lasting context.Context

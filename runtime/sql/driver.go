@@ -22,6 +22,8 @@ type Driver struct {
 	Arg func(v value.Value) any
 	// TimeLayout is how a time is written, in UTC.
 	TimeLayout string
+	// TLSAdvice says what to do about a server whose identity cannot be verified.
+	TLSAdvice string
 	// BeforeRead, if set, can refuse to read from a URL.
 	BeforeRead func(url string) error
 }
@@ -63,8 +65,10 @@ func Native(v value.Value) any {
 		n, _ := v.AsInt()
 		return n
 	case value.KindNumber:
-		f, _ := v.AsNumber()
-		return f
+		// One with more digits than a float has goes as text, or it would match or overwrite another.
+		if f, _ := v.AsNumber(); value.Number(f).Text() == v.Text() {
+			return f
+		}
 	}
 	return v.Text()
 }

@@ -35,6 +35,7 @@ const (
 	isBinary
 	isBool
 	isDate
+	isSingle // a 32-bit float, which a driver may give widened
 )
 
 func kindOf(declared string) columnKind {
@@ -46,6 +47,8 @@ func kindOf(declared string) columnKind {
 		return isBinary
 	case name == "BOOL" || name == "BOOLEAN":
 		return isBool
+	case name == "FLOAT4":
+		return isSingle
 	case name == "DATE":
 		return isDate
 	}
@@ -94,6 +97,9 @@ func (k columnKind) append(buf []byte, cell any) []byte {
 	case float64:
 		if math.IsNaN(cell) || math.IsInf(cell, 0) {
 			return value.AppendString(buf, fmt.Sprint(cell))
+		}
+		if k == isSingle {
+			return fmt.Append(buf, float32(cell))
 		}
 		return value.AppendNumber(buf, cell)
 	case time.Time:

@@ -3,14 +3,19 @@ package mysql
 
 import (
 	"cmp"
+	"crypto/tls"
+	"crypto/x509"
 	dbsql "database/sql"
 	"errors"
+	"fmt"
 	"net"
 	"net/url"
+	"os"
 	"strings"
 
 	"github.com/go-sql-driver/mysql"
 
+	"github.com/flowc-dev/flowc/runtime"
 	"github.com/flowc-dev/flowc/runtime/sql"
 )
 
@@ -22,7 +27,10 @@ const (
 )
 
 func init() {
-	sql.Register(&sql.Driver{Open: open, Refused: refused, Arg: sql.Native, TimeLayout: "2006-01-02 15:04:05.999999"}, "mysql", "mariadb")
+	sql.Register(&sql.Driver{
+		Open: open, Refused: refused, Arg: sql.Native, TimeLayout: "2006-01-02 15:04:05.999999",
+		TLSAdvice: "add ssl-ca=FILE to db to trust a private authority, or tls=preferred on a network that you trust",
+	}, "mysql", "mariadb")
 }
 
 func open(db string) (*dbsql.DB, error) {
@@ -30,12 +38,19 @@ func open(db string) (*dbsql.DB, error) {
 	if err != nil {
 		return nil, sql.Malformed(db, err)
 	}
-	options := address.Query()
-	for name, fallback := range map[string]string{"tls": "preferred", "parseTime": "true", "time_zone": "'+00:00'"} {
+	options, host, security := address.Query(), cmp.Or(address.Hostname(), "localhost"), "true"
+	authority := options.Get("ssl-ca")
+	if options.Del("ssl-ca"); runtime.IsLoopback(host) {
+		security = "preferred"
+	}
+	for name, fallback := range map[string]string{"tls": security, "parseTime": "true", "time_zone": "'+00:00'"} {
 		options.Set(name, cmp.Or(options.Get(name), fallback))
 	}
-	host := net.JoinHostPort(cmp.Or(address.Hostname(), "localhost"), cmp.Or(address.Port(), "3306"))
-	config, err := mysql.ParseDSN("tcp(" + host + ")/?" + options.Encode())
+	config, err := mysql.ParseDSN("tcp(" + net.JoinHostPort(host, cmp.Or(address.Port(), "3306")) + ")/?" + options.Encode())
+	if err == nil && authority != "" {
+		config.TLS, err = trusting(authority, host)
+		config.AllowFallbackToPlaintext = false
+	}
 	if err != nil {
 		return nil, sql.Malformed(db, err)
 	}
@@ -46,6 +61,16 @@ func open(db string) (*dbsql.DB, error) {
 		return nil, sql.Malformed(db, err)
 	}
 	return dbsql.OpenDB(connector), nil
+}
+
+// trusting returns the settings that take a host's certificate only from the authorities in a file.
+func trusting(file, host string) (*tls.Config, error) {
+	roots := x509.NewCertPool()
+	content, err := os.ReadFile(file)
+	if err == nil && !roots.AppendCertsFromPEM(content) {
+		err = fmt.Errorf("ssl-ca: %s holds no certificate", file)
+	}
+	return &tls.Config{RootCAs: roots, ServerName: host}, err
 }
 
 func refused(err error) (refused, transient bool) {

@@ -4,6 +4,9 @@ package postgres
 import (
 	dbsql "database/sql"
 	"errors"
+	"net/url"
+	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -11,20 +14,41 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 
+	"github.com/flowc-dev/flowc/runtime"
 	"github.com/flowc-dev/flowc/runtime/sql"
 	"github.com/flowc-dev/flowc/runtime/value"
 )
 
 func init() {
-	sql.Register(&sql.Driver{Open: open, Refused: refused, Arg: arg, TimeLayout: time.RFC3339Nano}, "postgres", "postgresql")
+	sql.Register(&sql.Driver{
+		Open: open, Refused: refused, Arg: arg, TimeLayout: time.RFC3339Nano,
+		TLSAdvice: "add sslrootcert=FILE to db to trust a private authority, or sslmode=disable on a network that you trust",
+	}, "postgres", "postgresql")
 }
 
 func open(db string) (*dbsql.DB, error) {
 	config, err := pgx.ParseConfig(db)
+	if start, query, _ := strings.Cut(db, "?"); err == nil && isRemote(&config.Config) && !hasMode(query) {
+		config, err = pgx.ParseConfig(start + "?" + strings.TrimPrefix(query+"&sslmode=verify-full", "&"))
+	}
 	if err != nil {
 		return nil, sql.Malformed(db, errors.Unwrap(err))
 	}
 	return stdlib.OpenDB(*config), nil
+}
+
+// isRemote reports whether any of the hosts is reached over a network.
+func isRemote(config *pgconn.Config) bool {
+	return slices.ContainsFunc(append([]*pgconn.FallbackConfig{{Host: config.Host}}, config.Fallbacks...), func(to *pgconn.FallbackConfig) bool {
+		network, _ := pgconn.NetworkAddress(to.Host, to.Port)
+		return network != "unix" && !runtime.IsLoopback(to.Host)
+	})
+}
+
+// hasMode reports whether the user has chosen an sslmode. The driver's own choice takes any certificate, or none.
+func hasMode(query string) bool {
+	options, _ := url.ParseQuery(query) // the driver has read it
+	return options.Get("sslmode") != "" || os.Getenv("PGSSLMODE") != ""
 }
 
 // arg sends a scalar as text, which the server reads as whatever type the placeholder has. A list may be an array.
