@@ -35,6 +35,8 @@ func (g *generator) description() string {
 		"Unit: " + strconv.Quote(g.main.Platform.Unit), "Cost: " + bounds(g.main.Counts.Total),
 	}
 	s.limit("Budget", w.Budget)
+	s.add(g.writes(), "Writes", true)
+	s.add(g.updates(), "Updates", true)
 	s.add(w.Trigger.Kind == "webhook", "Trigger", "runtime.Trigger{Webhook: true}")
 	s.add(w.Trigger.Kind == "schedule", "Trigger", fmt.Sprintf("runtime.Trigger{Cron: %q, Zone: %q}", w.Trigger.Cron, w.Trigger.Zone))
 	s.add(inputs != nil, "Inputs", "[]runtime.Param{\n"+strings.Join(inputs, "\n")+"\n}")

@@ -46,7 +46,7 @@ func (r *run) openList(step *model.Step, t *types.Type) string {
 		return fmt.Sprintf("file.Read(s, %s, %s, %s)", r.id, r.fileAt(step), r.entryCodec(step, t.Elem))
 	}
 	open := "runtime.Pages"
-	if step.Listing == kind.Streamed && !r.f.mocked {
+	if (step.Listing == kind.Streamed || r.f.mayShift(step)) && !r.f.mocked {
 		open = packageName(step.Kind) + ".Rows"
 	}
 	action, request := r.request(step)

@@ -16,6 +16,11 @@ type Workflow struct {
 	Cost   Bounds // the predicted cost of one run
 	Budget Limit
 
+	// Writes says that a run may change something other than its files.
+	Writes bool
+	// Updates says that a run may read a key of the store, or a file, and then write it. Such runs take turns.
+	Updates bool
+
 	Trigger Trigger
 	Inputs  []Param
 	Configs []Param

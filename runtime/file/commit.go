@@ -1,6 +1,7 @@
 package file
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -13,7 +14,7 @@ func (st *staging) Prepare() error {
 		if t.stream {
 			continue
 		}
-		if err := st.prepare(t); err != nil {
+		if err := cmp.Or(st.prepare(t), st.checkVersion(t)); err != nil {
 			return cannot("write", t.name, err)
 		}
 	}

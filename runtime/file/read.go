@@ -1,6 +1,7 @@
 package file
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -143,7 +144,7 @@ func beginRead(s *runtime.Scope, id runtime.StepID, path string) (from source, p
 	if from.path != path { // a resumed run writes the same again
 		return from, pinned, nil
 	}
-	if err = noteTrialRead(s, path); err == nil {
+	if err = cmp.Or(noteTrialRead(s, path), noteVersion(s, path, info)); err == nil {
 		pinned, err = pinFile(s, from, info)
 	}
 	return from, pinned, err

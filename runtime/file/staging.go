@@ -3,6 +3,7 @@ package file
 import (
 	"fmt"
 	"io"
+	"io/fs"
 
 	"github.com/flowc-dev/flowc/runtime"
 	"github.com/flowc-dev/flowc/runtime/value"
@@ -16,10 +17,11 @@ const maxPending = 256 << 10
 type staging struct {
 	apart   *runtime.Run // the run, if it is apart from its files
 	targets []*target
-	byName  map[string]*target // by the path as the workflow gives it
-	byPath  map[string]*target // by the real path
-	probed  map[string]bool    // the folders that are known to be writable
-	sampled map[string]bool    // the files that a trial run has read only part of
+	byName  map[string]*target     // by the path as the workflow gives it
+	byPath  map[string]*target     // by the real path
+	probed  map[string]bool        // the folders that are known to be writable
+	sampled map[string]bool        // the files that a trial run has read only part of
+	read    map[string]fs.FileInfo // see noteVersion
 
 	latest     *target
 	latestName string
@@ -59,6 +61,7 @@ func newStaging(apart *runtime.Run) *staging {
 	return &staging{
 		apart: apart, byName: map[string]*target{}, byPath: map[string]*target{},
 		probed: map[string]bool{}, sampled: map[string]bool{}, drafts: map[string]string{},
+		read: map[string]fs.FileInfo{},
 	}
 }
 

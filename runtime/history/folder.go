@@ -32,6 +32,14 @@ type Folder string
 // In returns the folder of a workflow's runs inside a state folder.
 func In(state, workflow string) Folder { return Folder(filepath.Join(state, "runs", workflow)) }
 
+// Lock takes one of the folder's locks until the file is closed. It gives disk.ErrLocked once giveUp is closed.
+func (f Folder) Lock(name string, giveUp <-chan struct{}) (*os.File, error) {
+	if err := disk.MakeDir(string(f)); err != nil {
+		return nil, err
+	}
+	return disk.OpenLocked(filepath.Join(string(f), name+".lock"), giveUp)
+}
+
 // NewID returns a run id that sorts by time and is unique across machines.
 func NewID(started time.Time) string {
 	started = started.UTC()

@@ -60,7 +60,7 @@ func (c call) open(workflow *runtime.Workflow, inputs []byte) (session *Session,
 }
 
 // ErrUnfinished says that a call would repeat the writes of an earlier one.
-var ErrUnfinished = errors.New("a run with the same inputs has made writes and is unfinished")
+var ErrUnfinished = errors.New("a run with the same inputs is under way, or has made writes and is unfinished")
 
 // An unfinishedError is ErrUnfinished in the words of the command line.
 type unfinishedError struct {

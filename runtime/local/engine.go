@@ -6,6 +6,7 @@ package local
 
 import (
 	"context"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -22,6 +23,7 @@ type engine struct {
 	claim  *history.Claim // nil if the run keeps no journal
 	runDir string
 	past   *past
+	turn   *os.File // see takeTurn
 
 	stop     context.Context // ends when nothing new may start
 	lifetime context.Context // ends when what is in flight must be given up too

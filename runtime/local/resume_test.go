@@ -451,3 +451,12 @@ func TestNoDataIsReadableInTheStateFolder(t *testing.T) {
 		t.Errorf("only %d files and folders were looked at", files)
 	}
 }
+
+func TestASecondRunIsRefusedBeforeTheFirstHasWritten(t *testing.T) {
+	r := newRig(t, sample.Request{})
+	r.workflow.Writes = true
+	first, err := local.Start(r.workflow, local.Request{Inputs: abc}, r.config)
+	r.has(r.start(local.Request{}), "refused", "has the same inputs and is still running")
+	r.same(allPaid, r.finish(first, err))
+	r.same(allPaid, r.start(local.Request{}))
+}

@@ -85,7 +85,12 @@ func (s *Session) Run(ctx context.Context) (Result, error) {
 
 	e.baton.Lock()
 	defer e.baton.Unlock()
-	outputs, err := e.run.Execute(e, s.body)
+	var outputs []byte
+	err := e.takeTurn()
+	if err == nil {
+		outputs, err = e.run.Execute(e, s.body)
+	}
+	e.endTurn()
 	e.Console.Clear()
 	result := Result{Outputs: outputs, Report: e.run.Report(time.Now().UTC(), err)}
 	if e.claim != nil {

@@ -77,6 +77,13 @@ func (s *Session) createJournal(request Request, configs []byte) error {
 	folder := history.In(e.State, e.run.Workflow.Name)
 	header := Describe(e.run, request.Inputs, configs)
 	if header.Trigger, header.Delivery = request.Trigger, request.Delivery; !s.served {
+		if e.run.Workflow.Writes { // of two runs that start at once, the second must see the first
+			lock, err := folder.Lock("start", nil)
+			if err != nil {
+				return fmt.Errorf("cannot start a journal: %w", err)
+			}
+			defer lock.Close()
+		}
 		if err := makeWay(folder, e.run.Workflow, header, request.Fresh); err != nil {
 			return err
 		}
@@ -163,7 +170,7 @@ func stepAside(entry history.Entry, w *runtime.Workflow, fresh bool) error {
 	case err != nil:
 		return fmt.Errorf("%w; --fresh starts again, and repeats any writes that it made", err)
 	case run.Status == history.Running || run.Status == history.Waiting:
-		if run.Writes == 0 || fresh {
+		if run.Writes == 0 && !w.Writes || fresh {
 			return nil
 		}
 		return unfinishedError{fmt.Errorf("run %s has the same inputs and is still %s, with %s made; --fresh starts another beside it",

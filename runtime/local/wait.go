@@ -1,6 +1,7 @@
 package local
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -18,7 +19,7 @@ const (
 	longWait       = 5 * time.Second
 )
 
-func (e *engine) Wait(id string, d time.Duration) error {
+func (e *engine) Wait(id string, d time.Duration) (err error) {
 	deadline, err := e.deadline(id, d)
 	left := time.Until(deadline)
 	if err != nil || left <= 0 {
@@ -26,7 +27,7 @@ func (e *engine) Wait(id string, d time.Duration) error {
 	}
 	if left >= longWait {
 		e.say("wait", "Waiting until "+deadline.Format(time.DateTime))
-		defer e.idle()()
+		defer e.idle()(&err)
 	}
 	// A timer stands still while the machine sleeps, so the clock is read again each minute.
 	for ; left > 0 && err == nil; left = time.Until(deadline) {
@@ -81,9 +82,9 @@ func (e *engine) ask(question runtime.Question) (time.Time, error) {
 	return deadline, err
 }
 
-func (e *engine) awaitAnswer(question runtime.Question, deadline time.Time) (string, error) {
+func (e *engine) awaitAnswer(question runtime.Question, deadline time.Time) (_ string, err error) {
 	e.past.replaying, e.asked = false, true
-	defer e.idle()()
+	defer e.idle()(&err)
 	for first := true; ; first = false {
 		if answer, err := e.claim.Answered(question.ID); answer != "" || err != nil {
 			return answer, err
@@ -105,17 +106,19 @@ func (e *engine) say(event, message string) {
 	e.Console.Write(console.Line{Level: console.Info, Event: event, Run: e.run.ID, Message: message})
 }
 
-// idle tells the caller of the run that it is waiting, until the returned function is called.
-func (e *engine) idle() (busy func()) {
-	if e.Idle == nil {
-		return func() {}
-	}
+// idle lets other runs work while this one waits. The function that it returns ends that, and may add to err.
+func (e *engine) idle() (busy func(err *error)) {
 	if e.idlers++; e.idlers == 1 {
-		e.Idle(true)
+		if e.endTurn(); e.Idle != nil {
+			e.Idle(true)
+		}
 	}
-	return func() {
+	return func(err *error) {
 		if e.idlers--; e.idlers == 0 {
-			e.Idle(false)
+			if e.Idle != nil {
+				e.Idle(false)
+			}
+			*err = cmp.Or(*err, e.takeTurn())
 		}
 	}
 }

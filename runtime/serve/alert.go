@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/flowc-dev/flowc/runtime"
+	"github.com/flowc-dev/flowc/runtime/escape"
 )
 
 const (
@@ -34,10 +35,15 @@ func (a alerter) post(ctx context.Context, report runtime.Report) error {
 	if a == "" {
 		return nil
 	}
+	text := fmt.Sprintf("Workflow %s failed (run %s): %s", report.Workflow, report.Run, report.Error)
 	body, err := json.Marshal(struct {
 		Text string `json:"text"`
+		// The error quotes a reply or an input, of which Slack must make no mention, style or preview.
+		Mrkdwn      bool `json:"mrkdwn"`
+		UnfurlLinks bool `json:"unfurl_links"`
+		UnfurlMedia bool `json:"unfurl_media"`
 		runtime.Report
-	}{fmt.Sprintf("Workflow %s failed (run %s): %s", report.Workflow, report.Run, report.Error), report})
+	}{Text: escape.Slack(text), Report: report})
 	if err != nil {
 		return err
 	}

@@ -35,9 +35,15 @@ func deliveryID(header http.Header, body []byte) string {
 			return digest([]byte(name + " " + id))
 		}
 	}
-	var event struct{ ID string }
-	if header.Get(stripeHeader) != "" && json.Unmarshal(body, &event) == nil && event.ID != "" {
-		return digest([]byte(stripeHeader + " " + event.ID))
+	// These senders name the event in its body.
+	for signature, field := range map[string]string{stripeHeader: "id", "X-Slack-Signature": "event_id"} {
+		var event map[string]any
+		if header.Get(signature) == "" || json.Unmarshal(body, &event) != nil {
+			continue
+		}
+		if id, _ := event[field].(string); id != "" {
+			return digest([]byte(signature + " " + id))
+		}
 	}
 	return ""
 }

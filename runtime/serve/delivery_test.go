@@ -36,6 +36,8 @@ func TestADeliveryIsAnsweredAlikeAndRunsOnce(t *testing.T) {
 	r.post("201 3", `{"id":"evt_1","pending_webhooks":2}`, stripeHeader, "t=1")
 	r.post("201 3", `{"id":"evt_1","pending_webhooks":1}`, stripeHeader, "t=2")
 	r.post("201 4", `{"id":"evt_1"}`)
+	r.post("201 5", `{"event_id":"Ev1"}`, "X-Slack-Signature", "v0=1")
+	r.post("201 5", `{"event_id":"Ev1"}`, "X-Slack-Signature", "v0=2")
 }
 
 func TestADeliveryIsKnownFromItsJournalAfterACrash(t *testing.T) {

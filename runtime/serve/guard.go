@@ -23,9 +23,12 @@ const (
 )
 
 // A guard decides who may start a run: whoever has the token or signs with the key, if either is set.
-type guard struct{ token, key string }
+type guard struct {
+	token, key  string
+	trustsProxy bool
+}
 
-func (g guard) open() bool { return g == guard{} }
+func (g guard) open() bool { return g.token == "" && g.key == "" }
 
 // permits reports why the server may not listen at an address.
 func (g guard) permits(address *net.TCPAddr) error {
@@ -42,10 +45,18 @@ func (g guard) checkHead(r *http.Request) *refusal {
 	case g.open() && r.Header.Get("Origin") != "":
 		// Any page that the user has open could otherwise post to loopback.
 		return &refusal{http.StatusForbidden, "a request from a web page needs " + tokenVariable + " to be set"}
+	case g.open() && !g.trustsProxy && isRelayed(r.Header):
+		// A tunnel or a proxy opens loopback to the world.
+		return &refusal{http.StatusForbidden, "a request through a proxy needs " + tokenVariable + " or " + keyVariable + " to be set"}
 	case g.open() || signed || g.hasToken(r):
 		return nil
 	}
 	return &refusal{http.StatusUnauthorized, "the token or signature is missing or wrong"}
+}
+
+func isRelayed(header http.Header) bool {
+	return slices.ContainsFunc([]string{"Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-Ip", "Via"},
+		func(name string) bool { return header[name] != nil })
 }
 
 // checkBody refuses a request that passed checkHead by a signature which does not fit its body.

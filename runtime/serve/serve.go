@@ -18,7 +18,7 @@ import (
 	"github.com/flowc-dev/flowc/runtime/local"
 )
 
-// maxOpenRuns limits the runs that are under way, counting those that wait for an approval or a time.
+// maxOpenRuns limits the runs that are under way, counting those that wait for their turn, an approval or a time.
 const maxOpenRuns = 1000
 
 // Command is the extension that adds serve.
@@ -175,16 +175,7 @@ func (s *server) refused(run string, err error) {
 }
 
 // admit takes a place for a run, which launch gives back. It waits for one only if asked to.
-func (s *server) admit(wait bool) bool {
-	if !s.take(s.open, wait) {
-		return false
-	}
-	if !s.take(s.working, wait) {
-		<-s.open
-		return false
-	}
-	return true
-}
+func (s *server) admit(wait bool) bool { return s.take(s.open, wait) }
 
 func (s *server) take(places chan<- struct{}, wait bool) bool {
 	select {
@@ -211,10 +202,10 @@ type served struct {
 	result   local.Result
 }
 
-// launch runs an admitted run in the background.
+// launch records an admitted run, and runs it in the background once fewer than --max-runs are at work.
 func (s *server) launch(greeting string, prepare func(local.Config) (Session, error)) (*served, error) {
 	run := &served{response: make(chan runtime.Response, 1), idle: make(chan struct{}, 1), ended: make(chan struct{})}
-	working := true
+	working := s.take(s.working, false)
 	leave := func() {
 		if <-s.open; working {
 			<-s.working
@@ -241,6 +232,7 @@ func (s *server) launch(greeting string, prepare func(local.Config) (Session, er
 	run.id = session.ID()
 	s.log(console.Info, "started", run.id, greeting)
 	s.runs.Go(func() {
+		working = working || s.take(s.working, true)
 		run.result, _ = session.Run(s.ctx) // the report has the error
 		leave()
 		s.app.LogResult(run.result)

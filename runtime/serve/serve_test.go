@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -119,6 +120,7 @@ func TestRequestsAreChecked(t *testing.T) {
 	r.post(`400 {"error":"the body is neither`, `{"ids"`)
 	r.post("413", strings.Repeat(" ", 101))
 	r.post("403", `{"ids":["x"]}`, "Origin", "http://page.test")
+	r.post(`403 {"error":"a request through a proxy`, `{"ids":["x"]}`, "X-Forwarded-For", "192.0.2.1")
 	r.post(`202 {"run":"`, `{"ids":["a"],"other":1}`)
 	r.await("Succeeded")
 	r.post("202", `ids=%5B%22b%22%5D`, "Content-Type", "application/x-www-form-urlencoded")
@@ -185,7 +187,7 @@ func TestRespond(t *testing.T) {
 	}
 }
 
-func TestAFullServerRefusesAndARestartedOneResumes(t *testing.T) {
+func TestAFullServerQueuesAndARestartedOneResumes(t *testing.T) {
 	r := newRig(t)
 	held := make(chan struct{})
 	r.Answer = func(ctx context.Context, _ runtime.Attempt, text string) (runtime.Reply, error) {
@@ -198,14 +200,22 @@ func TestAFullServerRefusesAndARestartedOneResumes(t *testing.T) {
 	r.listen("--max-runs", "1")
 	r.post("202", `{"ids":["a","b"]}`)
 	<-held
-	r.post("429", `{"ids":["x"]}`)
+	r.post("202", `{"ids":["x"]}`)
 	if status := r.stop(); status != 0 {
 		t.Errorf("exit status %d", status)
 	}
 	r.Answer = nil
-	r.serve("--listen", "127.0.0.1:0")
+	r.sent("get a", "pay a", "get b")
+	r.serve("--listen", "127.0.0.1:0", "--max-runs", "1")
 	r.await("Succeeded")
-	r.sent("get a", "pay a", "get b", "get b", "pay b")
+	r.await("Succeeded")
+	r.sent("get b", "pay b", "get x", "pay x")
+}
+
+func TestAProxyCanBeTrusted(t *testing.T) {
+	r := newRig(t)
+	r.listen("--trust-proxy")
+	r.post("202", `{"ids":[]}`, "X-Forwarded-For", "192.0.2.1")
 }
 
 func TestFailuresArePosted(t *testing.T) {
@@ -217,10 +227,10 @@ func TestFailuresArePosted(t *testing.T) {
 	defer receiver.Close()
 	r := newRig(t)
 	r.workflow.Secrets, r.env = []string{"KEY"}, append(r.env, "KEY", "declined")
-	r.FailOn("pay a", sample.ErrDeclined)
+	r.FailOn("pay a", errors.New("402 declined <!here>"))
 	r.listen("--on-failure", receiver.URL)
 	r.post("202", `{"ids":["a"]}`)
-	if got := <-posted; !strings.Contains(got, `step pay, item 0: 402 ***","workflow":"orders"`) || strings.Contains(got, "declined") {
+	if got := <-posted; !strings.Contains(got, `step pay, item 0: 402 *** \u0026lt;!here\u0026gt;","mrkdwn":false`) || strings.Contains(got, "declined") {
 		t.Errorf("posted %s", got)
 	}
 }

@@ -39,11 +39,12 @@ func newWebhook(flags *flag.FlagSet) *webhook {
 	h := &webhook{}
 	flags.StringVar(&h.address, "listen", "127.0.0.1:8080", "listen at this `ADDRESS` (default: 127.0.0.1:8080)")
 	flags.Int64Var(&h.maxBody, "max-body", defaultMaxBody, "refuse a body of more than `BYTES` (default: 10 MiB)")
+	flags.BoolVar(&h.guard.trustsProxy, "trust-proxy", false, "with no token or secret, take what a proxy passes on: it checks the callers")
 	return h
 }
 
 func (h *webhook) prepare(s *server) error {
-	h.server, h.guard = s, guard{token: s.setting(tokenVariable), key: s.setting(keyVariable)}
+	h.server, h.guard.token, h.guard.key = s, s.setting(tokenVariable), s.setting(keyVariable)
 	if err := s.recoverDeliveries(); err != nil {
 		return err
 	}

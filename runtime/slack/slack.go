@@ -56,6 +56,9 @@ func post(ctx context.Context, attempt runtime.Attempt, request Request) (runtim
 	if !request.Blocks.IsNull() {
 		message = append(message, rest.Field("blocks", request.Blocks))
 	}
+	// Slack would otherwise restyle the text, make links of its words, and fetch those links.
+	no := value.Bool(false)
+	message = append(message, rest.Field("mrkdwn", no), rest.Text("parse", "none"), rest.Field("unfurl_links", no), rest.Field("unfurl_media", no))
 	call := rest.Call{Method: http.MethodPost, URL: address, Body: rest.JSONBody(value.Object(message...)), Label: "Slack"}
 	response, err := call.Send(ctx, attempt)
 	if err != nil {

@@ -22,7 +22,8 @@ func TestTextStaysText(t *testing.T) {
 	ok := at.Answer{Body: "ok", Header: map[string]string{"Content-Type": "text/html"}}
 	server, got, err := post(t, ok, slack.Request{Text: "*a* & <!channel>", Channel: "#b", Blocks: at.JSON(`[{"type":"divider"}]`)})
 	at.Check(t, `"ok"`, got, err)
-	at.Equal(t, []string{`POST /services/T/B/secret {"text":"*a* &amp; &lt;!channel&gt;","channel":"#b","blocks":[{"type":"divider"}]}`}, server.Lines())
+	at.Equal(t, []string{`POST /services/T/B/secret {"text":"*a* &amp; &lt;!channel&gt;","channel":"#b","blocks":[{"type":"divider"}],` +
+		`"mrkdwn":false,"parse":"none","unfurl_links":false,"unfurl_media":false}`}, server.Lines())
 }
 
 func TestFailures(t *testing.T) {

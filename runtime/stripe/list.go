@@ -1,8 +1,11 @@
 package stripe
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"net/http"
 	"strconv"
 	"strings"
 	"time"
@@ -17,7 +20,7 @@ const pageSize = "100"
 // page fetches one page. Its cursor is when the list began, a space, and the last object's ID.
 func (e endpoint) page(ctx context.Context, attempt runtime.Attempt, request Request) (runtime.Reply, error) {
 	params, err := request.params()
-	if err != nil {
+	if err = cmp.Or(err, checkOwners(request.Params)); err != nil {
 		return runtime.Reply{}, err
 	}
 	if _, ok := params.Get("ending_before"); ok {
@@ -29,10 +32,8 @@ func (e endpoint) page(ctx context.Context, attempt runtime.Attempt, request Req
 	began, last, later := strings.Cut(attempt.Cursor, " ")
 	if later {
 		params.Set("starting_after", last)
-	} else {
-		began = strconv.FormatInt(time.Now().Unix(), 10)
+		leaveOutLater(&params, began)
 	}
-	leaveOutLater(&params, began)
 	response, err := e.send(ctx, attempt, params)
 	if err != nil {
 		return runtime.Reply{}, err
@@ -46,7 +47,30 @@ func (e endpoint) page(ctx context.Context, attempt runtime.Attempt, request Req
 	case len(objects) == 0 || objects[len(objects)-1].Field("id").IsNull():
 		return runtime.Reply{}, response.Unusable(errors.New("the page says that there are more objects, but has no ID to go on from"))
 	}
+	if !later {
+		began = strconv.FormatInt(answeredAt(response, objects), 10)
+	}
 	return rest.Page(objects, began+" "+objects[len(objects)-1].Field("id").Text()), nil
+}
+
+// answeredAt returns the time of the first page by Stripe's clock, or by that of a test clock which is ahead of it.
+func answeredAt(response *rest.Response, objects []value.Value) int64 {
+	date, err := http.ParseTime(response.Header.Get("Date"))
+	if err != nil {
+		date = time.Now()
+	}
+	created, _ := objects[0].Field("created").AsInt() // the newest comes first
+	return max(date.Unix(), created)
+}
+
+// checkOwners refuses a filter that names whose objects to list, and is null. Left out, it would list everyone's.
+func checkOwners(filters value.Value) error {
+	for _, name := range []string{"customer", "customer_account", "email", "subscription", "payment_intent", "price", "transfer_group"} {
+		if filter, given := filters.Lookup(name); given && filter.IsNull() {
+			return fmt.Errorf("%s is null, and without it the list would be the whole account's", name)
+		}
+	}
+	return nil
 }
 
 // leaveOutLater narrows the step's filter on created to the objects that there were at a time.

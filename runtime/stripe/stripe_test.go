@@ -66,14 +66,15 @@ func TestStripeMock(t *testing.T) {
 
 func TestPaging(t *testing.T) {
 	server := at.Serve(t, at.Script(
-		at.Answer{Body: `{"has_more":true,"data":[{"id":"a"},{"id":"b"}]}`}, at.Answer{Body: `{"has_more":false,"data":[{"id":"c"}]}`}))
+		at.Answer{Body: `{"has_more":true,"data":[{"id":"a"},{"id":"b"}]}`, Header: map[string]string{"Date": "Sat, 01 Jan 2101 00:00:00 GMT"}},
+		at.Answer{Body: `{"has_more":false,"data":[{"id":"c"}]}`}))
 	got, err := at.List(t, against(server.URL), runtime.Pages, stripe.ListCharges, stripe.Request{Params: at.JSON(`{"created":{"lte":99999999999}}`)})
 	at.Check(t, `[{"id":"a"},{"id":"b"},{"id":"c"}]`, got, err)
-	began := regexp.MustCompile(`^GET /v1/charges\?limit=100&(created%5Blte%5D=\d{10})$`).FindStringSubmatch(server.Lines()[0])
-	if began == nil {
-		t.Fatalf("sent %s", server.Lines()[0])
-	}
-	at.Equal(t, []string{"GET /v1/charges?limit=100&starting_after=b&" + began[1]}, server.Lines()[1:])
+	// This machine's clock may be behind Stripe's, and would leave out the newest.
+	at.Equal(t, []string{"GET /v1/charges?created%5Blte%5D=99999999999&limit=100", "GET /v1/charges?limit=100&starting_after=b&created%5Blte%5D=4133980800"}, server.Lines())
+
+	got, err = at.List(t, against(server.URL), runtime.Pages, stripe.ListCharges, stripe.Request{Params: at.JSON(`{"customer":null}`)})
+	at.Check(t, "error: customer is null", got, err)
 
 	for params, want := range map[string]string{`{"created":5}`: "created=5", `{"created":{"lte":5}}`: "created%5Blte%5D=5"} {
 		server = at.Serve(t, at.Answer{Body: `{"has_more":true,"data":[]}`})

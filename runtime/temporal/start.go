@@ -98,10 +98,10 @@ func (c *connection) makeWay(ctx context.Context, same string) error {
 		m.close()
 		other.Writes = run.Writes
 	}
-	if other.Status == runtime.StatusSucceeded || other.Writes == 0 {
+	if other.Status == runtime.StatusSucceeded || other.Writes == 0 && (!c.workflow.Writes || info.GetStatus() != running) {
 		return nil
 	}
-	return fmt.Errorf("run %s has the same inputs, is unfinished (%s) and has made writes\n  --resume %[1]s  carries on with it\n  %-[3]*[4]s  starts again and repeats them",
+	return fmt.Errorf("run %s has the same inputs, is unfinished (%s) and has made writes or is about to\n  --resume %[1]s  carries on with it\n  %-[3]*[4]s  starts again and repeats them",
 		other.Run, other.Status, len("--resume "+other.Run), "--fresh")
 }
 

@@ -66,6 +66,11 @@ func (c *Connection) apply(call *rest.Call, secrets *runtime.Secrets) error {
 	return c.wrap(err)
 }
 
+func (c *Connection) hasCredentials(secrets *runtime.Secrets) bool {
+	headers := c.Headers.String()
+	return !c.Auth.IsNull() || secrets.Mask(headers) != headers
+}
+
 func (c *Connection) wrap(err error) error {
 	if err == nil {
 		return nil

@@ -12,6 +12,7 @@ import (
 
 	"github.com/flowc-dev/flowc/runtime"
 	"github.com/flowc-dev/flowc/runtime/internal/rest"
+	"github.com/flowc-dev/flowc/runtime/internal/snapshot"
 	"github.com/flowc-dev/flowc/runtime/value"
 )
 
@@ -24,6 +25,13 @@ var List = &runtime.Action[Request]{
 		return plan
 	},
 	Perform: fetchPage,
+}
+
+// Rows runs an http.list step whose pages the workflow's own writes could shift, by fetching them all first.
+func Rows[T any](s *runtime.Scope, id runtime.StepID, action *runtime.Action[Request], request Request,
+	decode func(body []byte) ([]T, error),
+) (runtime.List[T], error) {
+	return snapshot.Pages(s, id, action, request, decode)
 }
 
 func fetchPage(ctx context.Context, attempt runtime.Attempt, request Request) (runtime.Reply, error) {
@@ -52,6 +60,11 @@ func fetchPage(ctx context.Context, attempt runtime.Attempt, request Request) (r
 	switch {
 	case request.PageParam == "":
 		reply.Next, err = request.nextPage(response, page)
+		if reply.Next == "" && attempt.Page == 0 && len(entries.parts.Entries()) > 0 {
+			if sign := page.signOfMore(); sign != "" {
+				reply.Next = unfollowed + sign
+			}
+		}
 	case len(entries.parts.Entries()) > 0:
 		reply.Next, err = request.nextNumber(call.URL, attempt.Cursor, reply.Body)
 	}
@@ -76,6 +89,10 @@ func (r *Request) checkPaging() error {
 func (r *Request) pageCall(attempt runtime.Attempt) (rest.Call, error) {
 	if err := r.checkPaging(); err != nil {
 		return rest.Call{}, err
+	}
+	if sign, lost := strings.CutPrefix(attempt.Cursor, unfollowed); lost {
+		return rest.Call{}, fmt.Errorf("%q in the first page says that there are more, and the step finds no next page: "+
+			"give next, or cursor and cursor_param, or page_param", sign)
 	}
 	call, err := r.Call(attempt)
 	call.Access = runtime.Read

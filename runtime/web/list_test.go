@@ -67,12 +67,21 @@ func TestList(t *testing.T) {
 			web.Request{Items: "d", Cursor: "c", CursorParam: "c"}, pages(`{ "d" : [ 1 ] , "c" : 123456789012345678901 }`, `{"d":null}`),
 			"[1]", []string{"GET /r", "GET /r?c=123456789012345678901"},
 		},
-		"broken JSON elsewhere": {web.Request{Items: "d"}, pages(`{"d":[1],"x":[tru]}`), "error: is not JSON", []string{"GET /r"}},
-		"misspelt items":        {web.Request{Items: "row"}, pages(`{"rows":[1]}`), `error: no "row" (its fields are rows)`, []string{"GET /r"}},
-		"items left out":        {web.Request{Items: "rows?"}, pages(`{"size":0}`), "[]", []string{"GET /r"}},
-		"items not a list":      {web.Request{Items: "rows"}, pages(`{"rows":{}}`), "error: is not a list", []string{"GET /r"}},
-		"two ways":              {web.Request{Next: "n", PageParam: "p"}, pages(""), "error: only one of", nil},
-		"half a cursor":         {web.Request{Cursor: "c"}, pages(""), "error: go together", nil},
+		"no way to the next page": {
+			web.Request{Items: "d"}, pages(`{"d":[1],"meta":{"next_cursor":"k"}}`), `error: "meta.next_cursor" in the first page says`, []string{"GET /r"},
+		},
+		"misspelt cursor": {
+			web.Request{Items: "d", Cursor: "afer", CursorParam: "c"}, pages(`{"d":[1],"after":"k","has_more":true}`), `error: "has_more"`, []string{"GET /r"},
+		},
+		"a next link as an object": {web.Request{Items: "d"}, pages(`{"d":[1],"_links":{"next":{"href":"/s"}}}`), `error: "_links.next"`, []string{"GET /r"}},
+		"the only page":            {web.Request{Items: "d"}, pages(`{"d":[1],"next":null,"meta":{"next_page":0}}`), "[1]", []string{"GET /r"}},
+		"a cursor and no more":     {web.Request{Items: "d"}, pages(`{"d":[1],"next_cursor":"k","has_more":false}`), "[1]", []string{"GET /r"}},
+		"broken JSON elsewhere":    {web.Request{Items: "d"}, pages(`{"d":[1],"x":[tru]}`), "error: is not JSON", []string{"GET /r"}},
+		"misspelt items":           {web.Request{Items: "row"}, pages(`{"rows":[1]}`), `error: no "row" (its fields are rows)`, []string{"GET /r"}},
+		"items left out":           {web.Request{Items: "rows?"}, pages(`{"size":0}`), "[]", []string{"GET /r"}},
+		"items not a list":         {web.Request{Items: "rows"}, pages(`{"rows":{}}`), "error: is not a list", []string{"GET /r"}},
+		"two ways":                 {web.Request{Next: "n", PageParam: "p"}, pages(""), "error: only one of", nil},
+		"half a cursor":            {web.Request{Cursor: "c"}, pages(""), "error: go together", nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			server := at.Serve(t, at.Script(c.answers...))
@@ -96,4 +105,11 @@ func TestTheNextPageAndSecrets(t *testing.T) {
 	got, err = at.List(t, withSecret(), runtime.Pages, web.List, private(server.URL))
 	at.Check(t, "error: with a secret in the address", got, err)
 	checkBare(t, other, "GET /b")
+}
+
+func TestRowsFetchesOnlyThePagesThatTheStepNeeds(t *testing.T) {
+	server := at.Serve(t, at.Script(pages("[1,2]", "[3,4]", "[5,6]", "[]")...))
+	got, err := at.List(t, at.Run{Step: runtime.Step{First: runtime.AtMost(3)}}, web.Rows, web.List, web.Request{URL: server.URL, PageParam: "p"})
+	at.Check(t, "[1,2,3]", got, err)
+	at.Equal(t, []string{"GET /?p=1", "GET /?p=2"}, server.Lines())
 }

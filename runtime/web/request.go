@@ -29,6 +29,8 @@ type Request struct {
 	Idempotent bool        `json:",omitzero"`
 	// KeepHeaders says that the workflow reads the step's $headers.
 	KeepHeaders bool `json:",omitzero"`
+	// Steered says that data chooses the host, and that Via has no base to hold it to.
+	Steered bool `json:",omitzero"`
 
 	// These are of http.list.
 	Items, Next, Cursor, CursorParam, PageParam string `json:",omitzero"`
@@ -99,6 +101,9 @@ func (r *Request) Call(attempt runtime.Attempt) (call rest.Call, err error) {
 	}
 	if err := r.Via.apply(&call, attempt.Secrets); err != nil {
 		return call, err
+	}
+	if r.Steered && r.Via.hasCredentials(attempt.Secrets) {
+		return call, r.Via.wrap(errors.New("it has credentials and no base, and data chooses the host that they would go to: give it a base"))
 	}
 	if err := rest.SetHeaders(call.Header, r.Headers); err != nil {
 		return call, err

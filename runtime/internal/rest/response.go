@@ -27,6 +27,8 @@ const (
 	maxReply = 64 << 20
 	// maxQuote is how much of a reply an error shows.
 	maxQuote = 500
+
+	cloudflareUnknown, cloudflareTimeout = 520, 524
 )
 
 // A Response is a service's answer.
@@ -97,7 +99,8 @@ func (r *Response) Fault(message string) *runtime.Fault {
 	}
 	broken := r.Status >= http.StatusInternalServerError
 	// A gateway says that it had no answer itself. After any other 5xx, a key costs nothing to keep.
-	unanswered := r.Status == http.StatusBadGateway || r.Status == http.StatusGatewayTimeout
+	unanswered := r.Status == http.StatusBadGateway || r.Status == http.StatusGatewayTimeout ||
+		r.Status == cloudflareUnknown || r.Status == cloudflareTimeout
 	fault := runtime.Fault{
 		Err:       r.call.errorf("%s", status),
 		Transient: broken || r.Status == http.StatusRequestTimeout,

@@ -84,7 +84,8 @@ func fetch[Request any](s *runtime.Scope, id runtime.StepID, action *runtime.Act
 	if err != nil {
 		return err
 	}
-	return list.Each(s, func(struct{}) bool { return true })
+	wanted := Wanted(s, id)
+	return list.Each(s, func(struct{}) bool { return wanted == 0 || held.entries < wanted })
 }
 
 func count(body []byte) (n int64, err error) {

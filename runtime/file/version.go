@@ -1,0 +1,31 @@
+package file
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+
+	"github.com/flowc-dev/flowc/runtime"
+)
+
+// noteVersion remembers a file as the run first read it, if the run may also replace it.
+func noteVersion(s *runtime.Scope, name string, info fs.FileInfo) error {
+	if !s.Run().Workflow.Updates {
+		return nil
+	}
+	st, err := stagingOf(s)
+	if err == nil && st.read[name] == nil {
+		st.read[name] = info
+	}
+	return err
+}
+
+// checkVersion refuses to replace a file that someone else has changed since the run read it.
+func (st *staging) checkVersion(t *target) error {
+	before := st.read[t.name]
+	now, err := os.Stat(t.path)
+	if before == nil || err == nil && os.SameFile(before, now) && before.Size() == now.Size() && before.ModTime().Equal(now.ModTime()) {
+		return nil
+	}
+	return errors.New("it has changed since the run read it, and that change would be lost")
+}

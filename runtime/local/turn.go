@@ -1,0 +1,33 @@
+package local
+
+import (
+	"errors"
+
+	"github.com/flowc-dev/flowc/runtime"
+	"github.com/flowc-dev/flowc/runtime/history"
+	"github.com/flowc-dev/flowc/runtime/internal/disk"
+)
+
+// takeTurn waits until no other run of the workflow is at work, if one could undo this one's update.
+func (e *engine) takeTurn() (err error) {
+	if !e.run.Workflow.Updates || e.claim == nil {
+		return nil
+	}
+	folder, now := history.In(e.State, e.run.Workflow.Name), make(chan struct{})
+	close(now)
+	if e.turn, err = folder.Lock("turn", now); errors.Is(err, disk.ErrLocked) {
+		e.say("turn", "Waiting for another run, which updates the same store or files.")
+		e.turn, err = folder.Lock("turn", e.stop.Done())
+	}
+	if errors.Is(err, disk.ErrLocked) {
+		return e.interrupted()
+	}
+	return runtime.Fatal(err)
+}
+
+func (e *engine) endTurn() {
+	if e.turn != nil {
+		_ = e.turn.Close() // nothing was written to it
+		e.turn = nil
+	}
+}
