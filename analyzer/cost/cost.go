@@ -117,10 +117,10 @@ func (m *Month) plus(run Run, times float64) *Month {
 }
 
 func sources(file *analyzer.Result, workflow *analyzer.Workflow) []*source.File {
-	files := []*source.File{file.File}
+	files, listed := []*source.File{file.File}, map[string]bool{file.File.Name: true}
 	add := func(other *source.File) {
-		if !slices.ContainsFunc(files, func(f *source.File) bool { return f.Name == other.Name }) {
-			files = append(files, other)
+		if !listed[other.Name] {
+			files, listed[other.Name] = append(files, other), true
 		}
 	}
 	if file.Program != nil {

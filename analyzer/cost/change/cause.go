@@ -4,14 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/flowc-dev/flowc/analyzer/amount"
-	"github.com/flowc-dev/flowc/analyzer/config"
 	"github.com/flowc-dev/flowc/analyzer/count"
-	"github.com/flowc-dev/flowc/analyzer/graph"
-	"github.com/flowc-dev/flowc/grammar/source"
 )
 
 // A Cause is the edit that did most to change a workflow's cost.
@@ -140,60 +135,4 @@ func (c *Change) causeOutsideSteps() *Cause {
 		return c.edited("", "its prices changed")
 	}
 	return nil
-}
-
-// edited places a reason that is about a name. In a .flow file, the place is the first edited line that has the
-// name, or else the first edited line; in another format, the step of that name. With no edit, the settings did it.
-func (c *Change) edited(name, reason string) *Cause {
-	var first *Cause
-	word := name[strings.LastIndexAny(name, ". ")+1:]
-	for i, file := range c.After.Sources {
-		old := c.Before.Sources[0]
-		if j := slices.IndexFunc(c.Before.Sources, func(f *source.File) bool { return f.Name == file.Name }); i > 0 && j >= 0 {
-			old = c.Before.Sources[j]
-		}
-		for _, line := range editedLines(old, file) {
-			cause := &Cause{file.Name, line, reason}
-			code, _, _ := strings.Cut(file.Slice(file.Line(line)), "#")
-			if c.After.Graph.Format == graph.Flow && slices.Contains(strings.FieldsFunc(code, partsWords), word) {
-				return cause
-			} else if strings.TrimSpace(code) != "" {
-				first = cmp.Or(first, cause)
-			}
-		}
-	}
-	if c.unedited() {
-		return &Cause{Reason: fmt.Sprintf("%s (in %s or the usage file)", reason, config.FileName)}
-	}
-	named := func(step *count.Step) bool {
-		return name == step.Node.Name || strings.HasSuffix(name, " of "+step.Node.Name)
-	}
-	if i := slices.IndexFunc(c.After.Steps, named); i >= 0 && (first == nil || c.After.Graph.Format != graph.Flow) {
-		return at(c.After.Steps[i], "%s", reason)
-	}
-	return cmp.Or(first, &Cause{File: c.File, Reason: reason})
-}
-
-func (c *Change) unedited() bool {
-	return slices.EqualFunc(c.Before.Sources, c.After.Sources, func(a, b *source.File) bool {
-		return strings.ReplaceAll(a.Text, "\r", "") == strings.ReplaceAll(b.Text, "\r", "")
-	})
-}
-
-func partsWords(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-
-// editedLines returns the numbers of the lines that the old file does not have, however indented.
-func editedLines(old, now *source.File) (lines []int) {
-	had := map[string]int{}
-	for line := range strings.Lines(old.Text) {
-		had[strings.TrimSpace(line)]++
-	}
-	number := 0
-	for line := range strings.Lines(now.Text) {
-		number++
-		if had[strings.TrimSpace(line)]--; had[strings.TrimSpace(line)] < 0 {
-			lines = append(lines, number)
-		}
-	}
-	return lines
 }

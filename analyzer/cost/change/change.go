@@ -65,15 +65,16 @@ type Change struct {
 
 	// sizes gives the new name of each size that has one.
 	sizes map[string]string
+	edits editCache
 }
 
 // Compare returns what differs between two sides.
 func Compare(base, head Side) *Set {
 	set := &Set{}
-	told := map[string]bool{}
+	told, edits := map[string]bool{}, editCache{}
 	for _, p := range pairWorkflows(base, head) {
 		now := cmp.Or(p.after, p.before)
-		c := &Change{File: fileOf(now), Name: now.Graph.Name, Before: p.before, After: p.after}
+		c := &Change{File: fileOf(now), Name: now.Graph.Name, Before: p.before, After: p.after, edits: edits}
 		switch {
 		case p.after == nil && head.Unreadable[c.File] != "":
 			c.Kind, c.Fault, told[c.File] = Unreadable, head.Unreadable[c.File], true

@@ -1,0 +1,119 @@
+package change
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/flowc-dev/flowc/analyzer/config"
+	"github.com/flowc-dev/flowc/analyzer/count"
+	"github.com/flowc-dev/flowc/analyzer/graph"
+	"github.com/flowc-dev/flowc/grammar/source"
+)
+
+// edits are the lines of code in a file that its old text does not have, however indented.
+type edits struct {
+	file   *source.File
+	lines  []int
+	byWord map[string][]int
+	// differs says that the text differs at all, as it does where lines were only taken out.
+	differs bool
+}
+
+// An editCache compares each old file with the new one once, however many workflows it holds.
+type editCache map[[2]*source.File]*edits
+
+func (cache editCache) between(old, now *source.File) *edits {
+	key := [2]*source.File{old, now}
+	if cache[key] == nil {
+		cache[key] = editsBetween(old, now)
+	}
+	return cache[key]
+}
+
+func editsBetween(old, now *source.File) *edits {
+	e := &edits{file: now, byWord: map[string][]int{}}
+	if e.differs = strings.ReplaceAll(old.Text, "\r", "") != strings.ReplaceAll(now.Text, "\r", ""); !e.differs {
+		return e
+	}
+	had := map[string]int{}
+	for line := range strings.Lines(old.Text) {
+		had[strings.TrimSpace(line)]++
+	}
+	number := 0
+	for line := range strings.Lines(now.Text) {
+		number, line = number+1, strings.TrimSpace(line)
+		had[line]--
+		if code, _, _ := strings.Cut(line, "#"); had[line] < 0 && code != "" {
+			e.lines = append(e.lines, number)
+			for word := range strings.FieldsFuncSeq(code, partsWords) {
+				e.byWord[word] = append(e.byWord[word], number)
+			}
+		}
+	}
+	return e
+}
+
+func partsWords(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+
+// sourceEdits returns the edits in each file that the workflow rests on, its own first.
+func (c *Change) sourceEdits() []*edits {
+	was := map[string]*source.File{}
+	for _, old := range c.Before.Sources {
+		was[old.Name] = old
+	}
+	was[c.After.Sources[0].Name] = c.Before.Sources[0]
+	all := make([]*edits, len(c.After.Sources))
+	for i, file := range c.After.Sources {
+		all[i] = c.edits.between(cmp.Or(was[file.Name], c.Before.Sources[0]), file)
+	}
+	return all
+}
+
+// edited places a reason that is about a name. In a .flow file, the place is an edited line that has the name,
+// or else any edited line; in another format, the step of that name. With no edit, the settings did it.
+func (c *Change) edited(name, reason string) *Cause {
+	all, isFlow := c.sourceEdits(), c.After.Graph.Format == graph.Flow
+	if len(all) == len(c.Before.Sources) && !slices.ContainsFunc(all, func(e *edits) bool { return e.differs }) {
+		return &Cause{Reason: fmt.Sprintf("%s (in %s or the usage file)", reason, config.FileName)}
+	}
+	word := name[strings.LastIndexAny(name, ". ")+1:]
+	if cause := c.firstEdit(all, reason, func(e *edits) []int { return e.byWord[word] }); isFlow && cause != nil {
+		return cause
+	}
+	first := c.firstEdit(all, reason, func(e *edits) []int { return e.lines })
+	named := func(step *count.Step) bool {
+		return name == step.Node.Name || strings.HasSuffix(name, " of "+step.Node.Name)
+	}
+	if i := slices.IndexFunc(c.After.Steps, named); i >= 0 && (first == nil || !isFlow) {
+		return at(c.After.Steps[i], "%s", reason)
+	}
+	return cmp.Or(first, &Cause{File: c.File, Reason: reason})
+}
+
+// firstEdit places a reason at the first of some edited lines, or returns nil. One in the workflow itself comes
+// before one in another workflow of its file.
+func (c *Change) firstEdit(all []*edits, reason string, linesOf func(*edits) []int) *Cause {
+	from, to := c.ownLines()
+	own := linesOf(all[0])
+	if i, _ := slices.BinarySearch(own, from); i < len(own) && own[i] <= to {
+		return &Cause{all[0].file.Name, own[i], reason}
+	}
+	for _, e := range all {
+		if lines := linesOf(e); len(lines) > 0 {
+			return &Cause{e.file.Name, lines[0], reason}
+		}
+	}
+	return nil
+}
+
+// ownLines returns the first and the last line of a workflow in a .flow file, and zeros for any other.
+func (c *Change) ownLines() (from, to int) {
+	if c.After.Flow == nil {
+		return 0, 0
+	}
+	file, span := c.After.Graph.File, c.After.Flow.Span
+	return file.LineOf(span.Start), file.LineOf(span.End)
+}
