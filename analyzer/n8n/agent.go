@@ -48,28 +48,48 @@ func (l *lowering) lowerAttached(r *region, n *Node, in []graph.Wire, depth int)
 	}
 }
 
+// usuallyOnce returns a number of calls that nothing bounds.
+func usuallyOnce(name string) amount.Amount {
+	return amount.Of(amount.Size{Name: name, Max: amount.Unbounded, Typical: amount.N(1)})
+}
+
 // uses returns how often n calls on an attached node for one item.
 func (n *Node) uses(attached Attachment) amount.Amount {
-	usuallyOnce := func(name string, most amount.Number) amount.Amount {
-		return amount.Of(amount.Size{Name: name, Max: most, Typical: amount.N(1), Assumed: most.Bounded()})
-	}
-	isAgent := n.Shape == catalog.Agent
-	switch role := attached.Role; {
-	case role == "ai_tool" && isAgent:
-		// A model can ask for a tool several times in a turn, so once in each is only assumed.
-		return usuallyOnce("calls of "+attached.Node.Name, n.turns().Max())
-	case role == "ai_tool":
+	switch role, helper := attached.Role, attached.Node; {
+	case role == "ai_tool" && n.isTrigger():
 		return amount.Maybe
-	case role == "ai_languageModel" && isAgent:
-		return n.turns()
-	case role == "ai_languageModel" && n.Type == "ai.chainSummarization", role == "ai_embedding" && n.Unit == catalog.Write:
-		return usuallyOnce("chunks of "+n.Name, amount.Unbounded)
-	case role == "ai_languageModel" && (n.Type == "ai.outputParserAutofixing" || n.Type == "ai.outputParserStructured"):
-		return amount.Maybe // a parser asks its model only to mend an answer
+	case role == "ai_tool", n.Type == "ai.code", n.Type == "ai.retrieverMultiQuery" && role == "ai_retriever":
+		// A model can ask for a tool any number of times in one turn, and can write any number of queries.
+		if _, hinted := helper.hintedSize(); hinted {
+			return helper.size(0, true)
+		}
+		return usuallyOnce("calls of " + helper.Name)
+	case role == "ai_languageModel":
+		return n.modelCalls()
+	case role == "ai_embedding" && n.Unit == catalog.Write:
+		return usuallyOnce("chunks of " + n.Name)
 	case role == "ai_memory" && n.Type != "ai.memoryManager":
 		return amount.Range(amount.N(1), amount.N(2)) // it is read, and then written
 	}
 	return amount.One
+}
+
+// modelCalls returns how often n calls its model for one item.
+func (n *Node) modelCalls() amount.Amount {
+	switch n.Type {
+	case "ai.chainLlm", "ai.chainRetrievalQa", "ai.toolVectorStore", "ai.retrieverMultiQuery":
+		return amount.One
+	case "ai.outputParserAutofixing", "ai.outputParserStructured", "ai.modelSelector":
+		return amount.Maybe // a parser asks only to mend an answer
+	case "ai.informationExtractor", "ai.textClassifier", "ai.sentimentAnalysis":
+		return amount.Attempts(1) // each can ask again to mend an answer
+	case "ai.chainSummarization":
+		return usuallyOnce("chunks of " + n.Name)
+	}
+	if n.Shape == catalog.Agent {
+		return n.turns()
+	}
+	return usuallyOnce("model calls of " + n.Name)
 }
 
 // turns returns how many model calls an agent makes for one item.

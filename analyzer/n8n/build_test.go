@@ -44,14 +44,16 @@ var presets = map[string]string{
 	"Tool":      `"type": "n8n-nodes-base.gmailTool", "typeVersion": 2.1`,
 }
 
-// sketch returns the export of a workflow that is drawn in lines of three forms:
+// sketch returns the export of a workflow that is drawn in lines of four forms:
 //
 //	A > B.1 > 1:C         connections: from B's output 1 to C's input 1
 //	Model ai_tool Agent   an attachment
 //	A "executeOnce": true fields that replace those of A's preset
+//	v0                    the execution order, which is otherwise v1
 func sketch(t testing.TB, id, drawing string) string {
 	t.Helper()
 	var nodes []object
+	settings := object{"executionOrder": "v1"}
 	byName, connections := map[string]object{}, map[string]map[string][][]object{}
 	set := func(node object, fields string) {
 		if err := json.Unmarshal([]byte("{"+fields+"}"), &node); err != nil {
@@ -83,6 +85,8 @@ func sketch(t testing.TB, id, drawing string) string {
 	for line := range strings.FieldsFuncSeq(drawing, func(r rune) bool { return r == '\n' || r == '|' }) {
 		switch words := strings.Fields(line); {
 		case len(words) == 0:
+		case len(words) == 1:
+			settings["executionOrder"] = words[0]
 		case words[1] == ">":
 			for i := 2; i < len(words); i += 2 {
 				connect(words[i-2], "main", words[i])
@@ -93,7 +97,7 @@ func sketch(t testing.TB, id, drawing string) string {
 			set(node(words[0]), strings.Join(words[1:], " "))
 		}
 	}
-	text, err := json.MarshalIndent(object{"id": id, "name": id, "nodes": nodes, "connections": connections}, "", " ")
+	text, err := json.MarshalIndent(object{"id": id, "name": id, "nodes": nodes, "connections": connections, "settings": settings}, "", " ")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -29,12 +29,12 @@ func shapeOfCode(script string) catalog.Shape {
 
 // shapeOfValue looks at an expression of the outline, and follows so many names to the places that set them.
 func shapeOfValue(outline, value string, follow int) catalog.Shape {
-	if rest, isObject := cutGroup(value, "{"); isObject && rest == "" {
+	if rest, braced := cutGroup(value, "{"); braced && rest == "" {
 		return catalog.Gather
 	}
 	if rest, isList := cutGroup(value, "["); isList {
 		element := strings.TrimSuffix(value[1:len(value)-len(rest)-1], ",")
-		if after, isObject := cutGroup(element, "{"); rest == "" && element != "" && (isObject && after == "" || nameLength(element) == len(element)) {
+		if after, braced := cutGroup(element, "{"); rest == "" && element != "" && (braced && after == "" || nameLength(element) == len(element)) {
 			return catalog.Gather
 		}
 		return catalog.Code
@@ -42,6 +42,9 @@ func shapeOfValue(outline, value string, follow int) catalog.Shape {
 	shape, name := catalog.One, value[:nameLength(value)]
 	rest := value[len(name):]
 	if name == "$input" && strings.HasPrefix(rest, ".all()") {
+		if growsList(outline) && strings.Count(outline, "$input.all()") > 1 {
+			return catalog.Code // each of these is the same list
+		}
 		rest = strings.TrimPrefix(rest, ".all()")
 	} else if shape = shapeOfName(outline, name, follow); shape == catalog.Gather && rest != "" {
 		return catalog.Code
@@ -61,7 +64,7 @@ func shapeOfValue(outline, value string, follow int) catalog.Shape {
 }
 
 func shapeOfName(outline, name string, follow int) catalog.Shape {
-	if name == "" {
+	if name == "" || growsList(outline) && !isObject(outline, name) && someUse(outline, name, isHandedOn) {
 		return catalog.Code
 	}
 	var set []string
@@ -82,6 +85,19 @@ func shapeOfName(outline, name string, follow int) catalog.Shape {
 	return catalog.Code
 }
 
+func growsList(outline string) bool { return holdsAny(outline, ".push", ".unshift", ".splice") }
+
+// isObject reports whether a name is set to an object that is written out.
+func isObject(outline, name string) bool {
+	return someUse(outline, name, func(_, after string) bool { return strings.HasPrefix(after, " = {") || strings.HasPrefix(after, "={") })
+}
+
+// isHandedOn reports whether a name is given whole to another name or to a function, which can then add to it.
+func isHandedOn(before, after string) bool {
+	before, after = strings.TrimRight(before, " "), strings.TrimLeft(after, " ")
+	return before != "" && strings.IndexByte("=(,:", before[len(before)-1]) >= 0 && (after == "" || strings.IndexByte(";\n),}", after[0]) >= 0)
+}
+
 // addsEntry reports whether what follows a name assigns to one of its entries, as "[n] = x" does.
 func addsEntry(rest string) bool {
 	after, indexed := cutGroup(rest, "[")
@@ -97,21 +113,16 @@ const (
 // statementsAfter returns what follows each use of a word up to the end of its statement, without white space.
 // A "return" that belongs to an inner function has been taken out of the outline.
 func statementsAfter(outline, word string) (rests []string) {
-	for at := 0; ; {
-		i := strings.Index(outline[at:], word)
-		if i < 0 {
-			return rests
+	tooMany := someUse(outline, word, func(before, after string) bool {
+		if !strings.HasSuffix(before, ".") {
+			rests = append(rests, strings.Join(strings.Fields(after[:statementLength(after)]), ""))
 		}
-		start := at + i
-		at = start + len(word)
-		if start > 0 && (isNameByte(outline[start-1]) || outline[start-1] == '.') || nameLength(outline[at:]) > 0 {
-			continue
-		}
-		if len(rests) == maxStatements {
-			return []string{"=?", "=?"}
-		}
-		rests = append(rests, strings.Join(strings.Fields(outline[at:at+statementLength(outline[at:])]), ""))
+		return len(rests) > maxStatements
+	})
+	if tooMany {
+		return []string{"=?", "=?"}
 	}
+	return rests
 }
 
 func statementLength(text string) int {

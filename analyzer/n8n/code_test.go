@@ -33,3 +33,45 @@ func TestShapeOfCode(t *testing.T) {
 		}
 	}
 }
+
+func TestMayCallOut(t *testing.T) {
+	for script, want := range map[string]bool{
+		"await this.helpers.httpRequest({url})":                 true,
+		"const { helpers } = this":                              true,
+		"`${await fetch(url)}`":                                 true,
+		"const get = fetch;":                                    true,
+		"require('https').get(url)":                             true,
+		"/* a */ fetch(url)":                                    true,
+		"// --- helpers ---\n/* fetch(url) */":                  false,
+		"require(name)":                                         true,
+		"// we fetch the rows, which require a key\nprefetch()": false,
+		"require('node:crypto')":                                false,
+		"this.helpers.getBinaryDataBuffer(0, 'data')":           false,
+	} {
+		if got := mayCallOut(script, false); got != want {
+			t.Errorf("%s: got %t", script, got)
+		}
+	}
+	for script, want := range map[string]bool{
+		"import json, requests":                true,
+		"try: from urllib.request import open": true,
+		"import re as r\nfrom math import pi":  false,
+		"# import the rows":                    false,
+	} {
+		if got := mayCallOut(script, true); got != want {
+			t.Errorf("%s: got %t", script, got)
+		}
+	}
+}
+
+func TestListThatGrowsUnderAnotherName(t *testing.T) {
+	for _, script := range []string{
+		"const all = items; all.push({}); return items;",
+		"function add(list) { list.push({}) }\nadd(items)\nreturn items",
+		"const all = $input.all(); all.push({}); return $input.all();",
+	} {
+		if got := shapeOfCode(script); got != catalog.Code {
+			t.Errorf("%s: got the shape %q", script, got)
+		}
+	}
+}

@@ -23,6 +23,9 @@ func costOf(result *analyzer.Result, name string) string {
 
 func TestCounts(t *testing.T) {
 	const two = `Start > Rows > Merge > Send | Start > Rows2 > 1:Merge | Rows2 "notes": "flowc:max 3" | Merge `
+	const byField = `"parameters": {"mode": "combine"`
+	const compared = `Start > Rows > Both | Start > Rows2 > 1:Both | Rows2 "notes": "flowc:max 3" | Both "type": "n8n-nodes-base.compareDatasets" | `
+	const rejoined = "Start > If > Send > Merge > Send3 | If.1 > Send2 > 1:Merge"
 	const gmail = `Start > Mail > Send | Mail "type": "n8n-nodes-base.gmail", "typeVersion": 2.1, "parameters": {"operation": "getAll"`
 	const code = `Start > Rows > Code > Send | Code "type": "n8n-nodes-base.code", "parameters": `
 	const agent = "Start > Rows > Agent | Model ai_languageModel Agent | Tool ai_tool Agent"
@@ -51,6 +54,23 @@ func TestCounts(t *testing.T) {
 		{"by position", two + `"parameters": {"mode": "combine", "combineBy": "combineByPosition"}`, "Send", "0..50"},
 		{"all pairs", two + allPairs, "Send", "0..150"},
 		{"all pairs in version 2", two + `"typeVersion": 2.1, "parameters": {"mode": "combine", "combinationMode": "multiplex"}`, "Send", "0..150"},
+		{"keys may repeat on both sides", two + byField + "}", "Send", "0..150"},
+		{"unless a note says not", two + byField + `}, "notes": "flowc:max 1"`, "Send", "0..50"},
+		{"the first match", two + byField + `, "options": {"multipleMatches": "first"}}`, "Send", "0..50"},
+		{"matches of one input", two + byField + `, "outputDataFrom": "input1"}`, "Send", "0..50"},
+		{"what does not match", two + byField + `, "joinMode": "keepNonMatches"}`, "Send", "0..53"},
+		{"version 1 keeps one item for a key", two + `"typeVersion": 1, "parameters": {"mode": "mergeByKey"}`, "Send", "0..50"},
+		{"many can match one", compared + "Both.1 > Send", "Send", "0..50"},
+		{"and each can differ from each", compared + `Both.2 > Send | Both "parameters": {"options": {"multipleMatches": "all"}}`, "Send", "0..150"},
+		{"both branches run in the old order", "v0 | " + rejoined, "Send3", "0..2"},
+		{"each of them once", "v0 | " + rejoined, "Send", "0..1"},
+		{"but not in v1", rejoined, "Send3", "0..1"},
+		{"the old order starts a loose node", "v0 | Start > Merge | Send > 1:Merge", "Send", "0..1"},
+		{"and no node that surely has items", "v0 | Start > Send > Merge | Start > Send2 > 1:Merge", "Send2", "1"},
+		{"a request in code", code + `{"jsCode": "await this.helpers.httpRequest({}); return items"}`, "Code", "calls of Code"},
+		{"none in plain code", code + `{"jsCode": "return items"}`, "Code", "0"},
+		{"a shell command", `Start > Run | Run "type": "n8n-nodes-base.executeCommand"`, "Run", "calls of Run"},
+		{"old JavaScript beside Python", code + `{"language": "python", "jsCode": "return items"}`, "Send", "Code"},
 		{"one branch", two + `"parameters": {"mode": "chooseBranch", "useDataOfInput": 2}`, "Send", "0..3"},
 		{"only in the second dataset", `Start > Rows > Both | Start > Rows2 > 1:Both | Both.3 > Send | Rows2 "notes": "flowc:max 70" | Both "type": "n8n-nodes-base.compareDatasets"`, "Send", "0..70"},
 		{"a list's default limit", gmail + "}", "Send", "0..50"},
@@ -62,8 +82,12 @@ func TestCounts(t *testing.T) {
 		{"pages", paged + `{}}}}`, "Fetch", "pages of Fetch"},
 		{"limited pages", paged + `{"limitPagesFetched": true}}}}`, "Fetch", "1..100"},
 		{"an agent's model", agent, "Model", "0..500"},
-		{"an agent's tool", agent + `| Agent "parameters": {"options": {"maxIterations": 3}}`, "Tool", "0..150"},
+		{"an agent's tool", agent, "Tool", "50 × calls of Tool"},
+		{"a tool with a note", agent + `| Tool "notes": "flowc:max 3"`, "Tool", "0..150"},
+		{"a model that mends its answer", `Start > Sort | Model ai_languageModel Sort | Sort "type": "@n8n/n8n-nodes-langchain.informationExtractor"`, "Model", "1..2"},
 		{"a cycle with a counter", "Start > Send > If > Wait > Send | If" + threeRounds, "Send", "1..4"},
+		{"a counter does not bound items that double", "Start > Send > Merge > If > Send | Send > 1:Merge | If" + threeRounds, "Send", "passes of Send"},
+		{"or that a reply can multiply", "Start > Fetch > If > Fetch | If" + threeRounds, "Fetch", "passes of Fetch"},
 		{"a counter that can be passed by", "Start > Send > If > Wait > Send | Send > Wait | If" + threeRounds, "Send", "passes of Send"},
 		{"what follows a poll runs once", "Start > Send > If > Wait > Send | If.1 > Send2", "Send2", "0..1"},
 	} {

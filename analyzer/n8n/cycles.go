@@ -42,7 +42,9 @@ func (n *Node) OwnCycle() *Cycle {
 // nesting is a workflow as a [cycle.Graph].
 type nesting struct{ *Workflow }
 
-func (w *Workflow) findCycles() { w.order = cycle.Nest(nesting{w}, len(w.Nodes), w.Starts) }
+func (w *Workflow) findCycles() {
+	w.order = cycle.Nest(nesting{w}, len(w.Nodes), append(w.pulledRoots(), w.Starts...))
+}
 
 func (nesting) Index(n *Node) int { return n.index }
 

@@ -6,7 +6,6 @@ import (
 
 	"github.com/flowc-dev/flowc/analyzer/finding"
 	"github.com/flowc-dev/flowc/analyzer/graph"
-	"github.com/flowc-dev/flowc/analyzer/n8n/catalog"
 )
 
 // Lower returns the graph of a workflow, and sets each node's Step. The library finds the workflows that it calls.
@@ -42,6 +41,7 @@ type lowering struct {
 	called     bool // the graph is for a caller, which brings the items
 
 	startPort   map[*Node]int
+	triggers    int
 	steps       []*graph.Node // by node
 	outputs     []outputs     // by node
 	attachments int           // how many have been lowered
@@ -70,10 +70,11 @@ func lower(w *Workflow, g *graph.Graph, starts []*Node, called bool, findCallee 
 			g.Triggers = append(g.Triggers, graph.Trigger{Name: n.Name, RunsPerMonth: n.runsPerMonth()})
 		}
 	}
+	l.triggers = len(g.Triggers)
 	top := &region{body: g.Body}
 	order := w.order
 	if called {
-		order = reachedFrom(starts, order)
+		order = reachedFrom(append(w.pulledRoots(), starts...), order)
 	}
 	l.lowerNodes(top, order)
 	for _, n := range w.Nodes {
@@ -157,48 +158,12 @@ func (l *lowering) wire(r *region, c *Connection) (graph.Wire, bool) {
 
 // input returns the wires that bring a node its items, and how they come together.
 func (l *lowering) input(r *region, n *Node) ([]graph.Wire, graph.Join) {
-	if !n.Joins() {
-		wires := l.wires(r, n.In)
-		if port, starts := l.startPort[n]; starts && r.cycle == nil {
-			wires = append(wires, graph.Wire{Port: port})
-		}
-		return r.firstOnly(n, wires), graph.Separately
+	if n.Joins() {
+		return l.sides(r, n)
 	}
-	var sides []graph.Wire
-	for index, connections := range n.byInput() {
-		if n.Shape == catalog.Choose && index != n.chosenInput() {
-			continue
-		}
-		wires := r.firstOnly(n, l.wires(r, connections))
-		if len(wires) != 1 {
-			wires = []graph.Wire{r.hidden(n, &graph.Node{In: wires})}
-		}
-		sides = append(sides, wires[0])
+	wires := l.wires(r, n.In)
+	if port, starts := l.startPort[n]; starts && r.cycle == nil {
+		wires = append(wires, graph.Wire{Port: port})
 	}
-	if n.Shape == catalog.Product && len(sides) >= 2 {
-		return sides[:2], graph.Product
-	}
-	return sides, graph.Union
-}
-
-// maxInputs is how many inputs a Merge can have.
-const maxInputs = 10
-
-func (n *Node) byInput() [][]*Connection {
-	inputs := make([][]*Connection, 2)
-	for _, c := range n.In {
-		index := min(c.Input, maxInputs-1)
-		for len(inputs) <= index {
-			inputs = append(inputs, nil)
-		}
-		inputs[index] = append(inputs[index], c)
-	}
-	return inputs
-}
-
-func (n *Node) chosenInput() int {
-	if n.Parameter("output").Text() == "input2" {
-		return 1
-	}
-	return int(min(max(catalog.Count(n.Parameter("useDataOfInput"), 1), 1), maxInputs)) - 1
+	return r.firstOnly(n, l.withPulled(r, n, wires)), graph.Separately
 }

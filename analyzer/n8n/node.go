@@ -69,8 +69,12 @@ func (n *Node) read(value document.Value) {
 // refine narrows the catalog's entry by what only the node's own text tells.
 func (n *Node) refine() {
 	switch {
-	case n.Shape == catalog.Code:
-		n.Shape = shapeOfCode(cmp.Or(n.Parameter("jsCode").Text(), n.Parameter("functionCode").Text()))
+	case n.runsScript():
+		script, python := n.script()
+		if n.Shape == catalog.Code && !python && n.Type != "ai.code" {
+			n.Shape = shapeOfCode(script)
+		}
+		n.callsOut = strings.HasPrefix(n.Type, "executeCommand") || mayCallOut(script, python)
 	case n.Operation == "executeQuery":
 		n.refineQuery(n.Parameter("query").Text())
 	case n.IsHTTP():

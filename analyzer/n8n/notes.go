@@ -13,5 +13,8 @@ func (w *Workflow) Notes() (notes []string) {
 	for _, wait := range w.EndlessWaits() {
 		notes = append(notes, wait.Message)
 	}
+	if note := w.pullNote(); note != "" {
+		notes = append(notes, note)
+	}
 	return notes
 }

@@ -77,7 +77,8 @@ func readWorkflow(file *source.File, value document.Value) *Workflow {
 	count := nodes.Len()
 	w := &Workflow{
 		File: file, ID: value.Get("id").Text(), Name: name.Text(), Span: cmp.Or(name.Span(), nodes.KeySpan()),
-		HasTimeout: timeout > 0, Nodes: make([]*Node, 0, count), byName: make(map[string]*Node, count),
+		HasTimeout: timeout > 0, oldOrder: value.Get("settings").Get("executionOrder").Text() != "v1",
+		Nodes: make([]*Node, 0, count), byName: make(map[string]*Node, count),
 	}
 	for _, node := range nodes.Items() {
 		if !catalog.IsNote(node.Get("type").Text()) {
@@ -91,6 +92,7 @@ func readWorkflow(file *source.File, value document.Value) *Workflow {
 	}
 	w.findStarts()
 	w.findCycles()
+	w.markPulled()
 	w.trace()
 	w.markPurposefulEnds()
 	return w

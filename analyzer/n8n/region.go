@@ -92,9 +92,12 @@ func (l *lowering) lowerCycle(r *region, c *Cycle) {
 	if port, starts := l.startPort[c.Head]; starts && r.cycle == nil {
 		in = append(in, graph.Wire{Port: port})
 	}
+	if c.Head.pulledBy != nil {
+		in = l.orPulled(r, c.Head, in)
+	}
 	inner := &region{
 		body: &graph.Body{}, parent: r, depth: r.depth + 1, cycle: c, exits: map[output]graph.Wire{},
-		spreads: slices.ContainsFunc(c.Nodes, (*Node).fansOut),
+		spreads: slices.ContainsFunc(c.Nodes, (*Node).fansOut) || !c.Batches && c.copies(),
 	}
 	if c.Batches {
 		l.lowerLoop(inner, in)
@@ -113,13 +116,21 @@ func (n *Node) fansOut() bool {
 	return hinted && most > 1 || !hinted && (n.Shape == catalog.Split || n.Shape == catalog.Rows && n.Size != 1)
 }
 
-// passes returns how often an item can start the cycle. A counter's limit is on the passes, so it is only assumed
-// to hold for items where a node could send more of them round than it got.
+// copies reports whether the cycle's wiring can make two items of one.
+func (c *Cycle) copies() bool {
+	return slices.ContainsFunc(c.Nodes, func(n *Node) bool { return n.Joins() || n.pulledBy != nil && n != c.Head || c.parts(n, false) })
+}
+
+// passes returns how often an item can start the cycle. A counter limits the runs of its If, so it bounds the
+// items only where no more of them can come round than set out.
 func (c *Cycle) passes() amount.Amount {
 	size := amount.Size{Name: "passes of " + c.Head.Name, Min: amount.N(1), Max: amount.Unbounded}
-	if limit := c.passLimit(); limit > 0 && (c.Head.ExecuteOnce || !slices.ContainsFunc(c.Nodes, (*Node).fansOut)) {
-		size.Max = amount.N(limit)
-		size.Assumed = slices.ContainsFunc(c.Nodes, (*Node).mayMultiply)
+	switch limit := amount.N(c.passLimit()); {
+	case limit.IsZero():
+	case !c.copies() && (c.Head.ExecuteOnce || !slices.ContainsFunc(c.Nodes, (*Node).mayMultiply)):
+		size.Max = limit
+	case !slices.ContainsFunc(c.Nodes, (*Node).fansOut):
+		size.Typical = limit
 	}
 	return amount.Of(size)
 }

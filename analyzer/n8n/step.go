@@ -17,6 +17,9 @@ func (l *lowering) newStep(n *Node, in []graph.Wire) *graph.Node {
 		step.Class, step.Retries, step.Requests = graph.Action, n.Retries, n.requests()
 		step.Service, step.Unit, step.Host = n.Service, unitName(n.Unit), n.host
 		step.Invariant = n.repeatsOneCall()
+	case n.callsOut:
+		step.Class, step.Retries, step.Service, step.Unit = graph.Action, n.Retries, "script", string(catalog.Request)
+		step.Requests = usuallyOnce("calls of " + n.Name)
 	case n.Shape == catalog.Call:
 		step.Class, step.Callee = graph.Control, l.callee(n)
 	case n.isTrigger() || n.IsLoop() || n.Shape == catalog.Route || n.Shape == catalog.Copy || n.Shape == catalog.Wait || n.Shape == catalog.Stop:
@@ -69,10 +72,10 @@ func (l *lowering) lowerNode(r *region, n *Node) {
 		l.shape(n, step)
 	}
 	if n.Shape == catalog.Compare {
-		out.special = map[int]placedWire{}
-		for output, port := range [...]int{0, 2, 3, 1} { // n8n's order is: only in the first, same, different, only in the second
-			out.special[output] = placedWire{graph.Wire{From: step, Port: port}, r}
-		}
+		out.special = r.lowerComparison(n, step)
+	}
+	if step.Shape == graph.Match || n.Joins() && l.oldOrder && !n.AlwaysOutputs && n.firstInputMayBeEmpty {
+		out.from = r.hidden(n, &graph.Node{In: []graph.Wire{{From: step}}, Shape: graph.Filter}).From // it may not run
 	}
 	step.NeverEmpty, out.from.NeverEmpty = n.AlwaysOutputs, n.AlwaysOutputs
 	l.outputs[n.index] = out
@@ -137,10 +140,7 @@ func (l *lowering) shape(n *Node, step *graph.Node) {
 	case catalog.Zip:
 		step.Shape = graph.Zip
 	case catalog.Match:
-		step.Shape = graph.Zip
-		if mode := n.Parameter("joinMode").Text(); mode == "keepEverything" || mode == "keepNonMatches" {
-			step.Shape = graph.Filter
-		}
+		n.shapeMatch(step)
 	case catalog.Compare:
 		step.Shape = graph.Compare
 	case catalog.Stop:

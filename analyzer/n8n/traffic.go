@@ -43,7 +43,7 @@ func (c *Cycle) mayReturnTwice() bool {
 			in.severalRuns = in.severalRuns || inner.mayLeaveTwice(in)
 			in.severalItems = in.severalItems || inner.Batches
 		}
-		parted = parted || c.parts(n, in.severalItems && !n.ExecuteOnce)
+		parted = parted || n.pulledBy != nil && n != c.Head || c.parts(n, in.severalItems && !n.ExecuteOnce)
 		in.severalItems = in.severalItems && !n.ExecuteOnce && n.Shape != catalog.Gather || n.mayMultiply()
 		out[n] = in
 	}

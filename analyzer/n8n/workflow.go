@@ -31,6 +31,7 @@ type Workflow struct {
 	// Findings are the faults of the file itself, such as a connection to a node that is not there.
 	Findings []finding.Finding
 
+	oldOrder bool                 // the settings do not ask for execution order v1
 	byName   map[string]*Node     // nil for a sticky note, and for a name that was reported as missing
 	siblings map[string]*Workflow // those of the same file, by ID
 	order    []*Node              // the nodes that a run can reach, each after those that lead to it, returns aside
@@ -74,13 +75,16 @@ type Node struct {
 	// Step is the node's place in the graph, once it is lowered.
 	Step *graph.Node
 
-	index            int // in Workflow.Nodes
-	notes            string
-	host             string // of its URL, where that is constant
-	attaches         bool   // it serves another node
-	spreads, narrows bool   // it is there to make a list of an item, or to pick an item from a list
-	endsOnPurpose    bool   // it leads to Stop and Error, or to another pass of a cycle
-	guard            output // the last choice on the way to it
+	index                int // in Workflow.Nodes
+	notes                string
+	host                 string // of its URL, where that is constant
+	callsOut             bool   // its script may call outside
+	attaches             bool   // it serves another node
+	spreads, narrows     bool   // it is there to make a list of an item, or to pick an item from a list
+	endsOnPurpose        bool   // it leads to Stop and Error, or to another pass of a cycle
+	guard                output // the last choice on the way to it
+	pulledBy             *Node  // one that can start it with an empty item, in the old execution order
+	firstInputMayBeEmpty bool   // in that order, a Merge then does not run
 }
 
 // A Connection carries items from an output to an input.

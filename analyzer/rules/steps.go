@@ -11,11 +11,11 @@ import (
 	"github.com/flowc-dev/flowc/analyzer/graph"
 )
 
-// priced reports whether a step can run and is charged for. In another tool's file only a call outside counts,
+// priced reports whether a step can run and is charged for. In another tool's file only a sure call outside counts,
 // since nobody restructures a working workflow to save a state that does nothing.
 func priced(step *count.Step) bool {
 	if step.Graph.Format != graph.Flow {
-		return step.Node.Class == graph.Action && !step.Runs.IsZero()
+		return step.Node.Class == graph.Action && !step.Runs.IsZero() && !step.Requests.Min().IsZero()
 	}
 	return step.Price > 0 && !step.Runs.IsZero()
 }
