@@ -32,30 +32,54 @@ func (s *scope) measure(meter Meter, alone bool) amount.Amount {
 	if s == nil {
 		return amount.Zero
 	}
-	worth := make([][]amount.Amount, len(s.shares)) // what one item of each share uses
-	add := func(f form, each amount.Amount) {
-		if each.IsZero() {
-			return
-		}
-		for _, t := range f {
-			worth[t.share] = append(worth[t.share], t.times.Times(each))
-		}
+	return s.total(s.worth(meter, alone), true)
+}
+
+// A ledger holds, for each share of a scope, the amounts that one of its items uses.
+type ledger [][]amount.Amount
+
+func (l ledger) add(f form, each amount.Amount) {
+	if each.IsZero() {
+		return
 	}
+	for _, t := range f {
+		l[t.share] = append(l[t.share], t.times.Times(each))
+	}
+}
+
+// worth returns what the scope's steps use, by the share that reaches them.
+func (s *scope) worth(meter Meter, alone bool) ledger {
+	worth := make(ledger, len(s.shares))
 	for _, step := range s.steps {
 		perRun, perPass := meter(step)
-		add(step.runs, perRun)
-		add(step.passes, perPass)
-		if !alone || !step.Node.Separate {
-			inside := amount.Sum(step.body.measure(meter, alone), step.catch.measure(meter, alone).OrLess(), step.Uncounted)
-			if step.batches != nil {
-				add(step.runs, step.batches.over(inside))
-			} else {
-				add(step.entries(), step.Requests.Times(inside))
-			}
+		worth.add(step.runs, perRun)
+		worth.add(step.passes, perPass)
+		if alone && step.Node.Separate {
+			continue
+		}
+		if step.body != nil && step.body.hasLast {
+			worth.add(step.runs, step.measurePasses(meter, alone))
+			continue
+		}
+		inside := amount.Sum(step.body.measure(meter, alone), step.catch.measure(meter, alone).OrLess(), step.Uncounted)
+		if step.batches != nil {
+			worth.add(step.runs, step.batches.over(inside))
+		} else {
+			worth.add(step.entries(), step.Requests.Times(inside))
 		}
 	}
+	return worth
+}
+
+// total folds worth, which it uses up, into what the starting item uses: in any pass, or in one that is not the last.
+func (s *scope) total(worth ledger, mayBeLast bool) amount.Amount {
 	for _, split := range slices.Backward(s.splits) {
-		add(split.whole, s.fold(split, func(share int) amount.Amount { return amount.Sum(worth[share]...) }))
+		worth.add(split.whole, s.fold(split, func(share int) amount.Amount {
+			if s.shares[share].last && !mayBeLast {
+				return amount.Zero
+			}
+			return amount.Sum(worth[share]...)
+		}))
 	}
 	return amount.Sum(worth[0]...)
 }
@@ -79,6 +103,9 @@ func (s *scope) settle(entered multiplier) {
 	for _, step := range s.steps {
 		if !slices.Equal(runs, step.runs) {
 			runs, inScope = step.runs, s.bound(step.runs)
+			if entered = s.entered; s.onlyLast(runs) {
+				entered = s.lastEntered
+			}
 			inRun = entered.of(inScope)
 		}
 		entries := inScope
@@ -96,6 +123,9 @@ func (s *scope) settle(entered multiplier) {
 			inner = entered.times(s.bound(step.runs)).through(step.batches)
 		}
 		step.Cost = step.Cost.Plus(inner.of(step.Uncounted))
+		if step.body != nil && step.body.hasLast {
+			step.body.lastEntered = entered.times(inScope).times(presence(step.PassesEach))
+		}
 		step.body.settle(inner)
 		if step.catch != nil {
 			step.catch.settle(inner.times(amount.Maybe))

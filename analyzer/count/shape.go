@@ -35,7 +35,7 @@ func (w walker) shape(step *Step, in flow, sides []flow) []flow {
 		}
 		out = w.scope.gather(in, fullest.OrLess()).keeping(in.nest)
 	case graph.Compare:
-		return w.scope.compare(in, sides)
+		return w.scope.compare(node, in, sides)
 	case graph.Branch:
 		return w.scope.branch(in, node.Ports, node.Whole)
 	}
@@ -117,13 +117,6 @@ func (s *scope) matches(node *graph.Node, sides []flow) amount.Amount {
 		most = amount.Either(most, unmatched)
 	}
 	return amount.Between(surely, most)
-}
-
-func (s *scope) compare(in flow, sides []flow) []flow {
-	sides = append(sides, flow{}, flow{})
-	upTo := func(size amount.Amount) flow { return s.gather(in, size.OrLess()).keeping(in.nest) }
-	inBoth := s.branch(upTo(amount.Lesser(sides[0].each, sides[1].each)), make([]graph.Port, 2), false)
-	return append([]flow{upTo(sides[0].each), upTo(sides[1].each)}, inBoth...)
 }
 
 // branch sends each item, or each delivery if whole, to one of the ports.

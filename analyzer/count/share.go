@@ -9,13 +9,15 @@ import (
 
 // A scope is one run, pass or call. Share 0 is its one starting item; each other share belongs to a split.
 type scope struct {
-	shares  []share
-	splits  []split
-	steps   []*Step
-	byNode  map[*graph.Node]*Step // the first of steps, as many as a search has needed
-	entered multiplier            // how often in a run
-	nest    *Nest                 // the repetitions around the scope
-	debt    int                   // the terms handled beyond the usual work
+	shares      []share
+	splits      []split
+	steps       []*Step
+	byNode      map[*graph.Node]*Step // the first of steps, as many as a search has needed
+	entered     multiplier            // how often in a run
+	nest        *Nest                 // the repetitions around the scope
+	debt        int                   // the terms handled beyond the usual work
+	hasLast     bool                  // some share is last
+	lastEntered multiplier            // how often in a run there is a last pass
 }
 
 // A share is the unknown number of items that take one port of a branch.
@@ -23,12 +25,14 @@ type share struct {
 	split     int
 	bound     amount.Amount
 	onFailure bool
+	last      bool // it has items only in the last pass of its loop
 }
 
 // A split says that the shares from first up to end add up to whole, which holds earlier shares only.
 type split struct {
 	first, end int
 	whole      form
+	pairing    *pairing // if set, it says what the shares add up to instead
 }
 
 // A form is a sum of shares, each times an amount, in the order of the shares. It is never changed once made.
@@ -65,12 +69,15 @@ func (s *scope) divide(whole form, onFailure []bool) []form {
 		parts[i] = form{{len(s.shares), amount.One}}
 		s.shares = append(s.shares, part)
 	}
-	s.splits = append(s.splits, split{first, len(s.shares), whole})
+	s.splits = append(s.splits, split{first: first, end: len(s.shares), whole: whole})
 	return parts
 }
 
 // fold returns what one item of a split's whole is worth, given what one item of each share is worth.
 func (s *scope) fold(of split, worth func(share int) amount.Amount) amount.Amount {
+	if of.pairing != nil {
+		return of.pairing.fold(worth(of.first), worth(of.first+1), worth(of.first+2), worth(of.first+3))
+	}
 	var most, least amount.Amount
 	seenOrdinary := false
 	for i := of.first; i < of.end; i++ {

@@ -143,6 +143,9 @@ func (w walker) node(node *graph.Node, start []flow) {
 	} else {
 		step.out = w.shape(step, in, sides)
 	}
+	if step.breaks {
+		step.findLast()
+	}
 	if node.NeverEmpty && len(step.out) > 0 {
 		step.out = append([]flow{w.scope.neverEmpty(in, step.out[0])}, step.out[1:]...)
 	}

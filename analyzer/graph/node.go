@@ -38,6 +38,8 @@ type Node struct {
 	RunsFor *Node
 	// Keep says which unmatched items a Match gives too.
 	Keep struct{ First, Second bool }
+	// UniqueKeys marks a Compare that fails on a key which one side has twice.
+	UniqueKeys bool
 	// NeverEmpty marks a node that gives one item by its first port where a delivery would leave it none.
 	NeverEmpty bool
 	// Ports are the node's outputs. A node with one need not list it.

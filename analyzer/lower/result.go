@@ -70,12 +70,33 @@ func (s *sizer) filtered(step *model.Step, count amount.Amount) amount.Amount {
 	return count.OrLess()
 }
 
-// gathered returns a size that the counter replaces with the number of items that reach an aggregate.
+// gathered returns the number of items that reach an aggregate, or a size that the counter replaces with it.
 func (s *sizer) gathered(step *model.Step) amount.Amount {
 	if !step.In.Many {
 		return amount.One
 	}
+	if split := splitAbove(step); split != nil && !split.Node.Size.Min().IsZero() {
+		return split.Node.Size
+	}
 	return s.delivered(step.Node, 1)
+}
+
+// splitAbove returns the split_out of one list whose items all come to step, if there is one. Its size holds in a run
+// with failures too, unlike the counter's least values, and so can be subtracted.
+func splitAbove(step *model.Step) *model.Step {
+	for len(step.In.Wires) == 1 {
+		above, ok := step.In.Wires[0].From.(*model.Step)
+		switch {
+		case !ok || above.Broken:
+			return nil
+		case above.Effect == kind.FanOut && !above.In.Many:
+			return above
+		case above.Effect != kind.OneForOne:
+			return nil
+		}
+		step = above
+	}
+	return nil
 }
 
 func (s *sizer) delivered(node *graph.Node, least int) amount.Amount {

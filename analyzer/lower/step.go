@@ -59,7 +59,7 @@ func (l *lowering) reshape(step *model.Step, node *graph.Node) {
 			node.Shape, node.Keep.First, node.Keep.Second = graph.Match, keep == "left" || keep == "outer", keep == "right" || keep == "outer"
 		}
 	case kind.Diff:
-		node.Shape = graph.Compare
+		node.Shape, node.UniqueKeys = graph.Compare, true
 	}
 }
 
