@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/tools/go/packages"
 
@@ -51,13 +52,18 @@ func Find(dir, pattern, name string, action *model.Action) (*model.GoFunc, error
 	return found, checkSignature(fn, action)
 }
 
-// loaded holds the packages that loaded cleanly, so that an editor does not run the go command at each keystroke.
-var loaded sync.Map // of [2]string{dir, pattern} to stamped
+// loaded holds what came of loading each package, so that an editor does not run the go command at each keystroke.
+var loaded sync.Map // of [2]string{dir, pattern} to outcome
 
-type stamped struct {
+type outcome struct {
 	pkg   *packages.Package
+	err   error
 	stamp string
+	at    time.Time
 }
+
+// errorLife is how long a failure stands. Its cause, such as a missing module, may be mended where no stamp shows it.
+const errorLife = 5 * time.Second
 
 func load(dir, pattern string) (*packages.Package, error) {
 	dir, err := filepath.Abs(dir)
@@ -65,9 +71,17 @@ func load(dir, pattern string) (*packages.Package, error) {
 		return nil, err
 	}
 	key := [2]string{dir, pattern}
-	if entry, ok := loaded.Load(key); ok && entry.(stamped).stamp == stampOf(entry.(stamped).pkg) {
-		return entry.(stamped).pkg, nil
+	entry, _ := loaded.Load(key)
+	last, ok := entry.(outcome)
+	if ok && last.stamp == stampOf(dir, pattern, last.pkg) && (last.err == nil || time.Since(last.at) < errorLife) {
+		return last.pkg, last.err
 	}
+	pkg, err := loadAfresh(dir, pattern)
+	loaded.Store(key, outcome{pkg, err, stampOf(dir, pattern, pkg), time.Now()})
+	return pkg, err
+}
+
+func loadAfresh(dir, pattern string) (*packages.Package, error) {
 	if strings.Contains(pattern, "...") || strings.Contains(pattern, "=") || strings.HasPrefix(pattern, "-") {
 		return nil, errors.New("it must be the path of one package")
 	}
@@ -85,14 +99,17 @@ func load(dir, pattern string) (*packages.Package, error) {
 	case all[0].Name == "main":
 		return all[0], errors.New("package main cannot be imported")
 	}
-	loaded.Store(key, stamped{all[0], stampOf(all[0])})
 	return all[0], nil
 }
 
 // stampOf returns a text that changes when the package's folder or one of its files does.
-func stampOf(pkg *packages.Package) string {
+func stampOf(dir, pattern string, pkg *packages.Package) string {
+	paths := []string{filepath.Join(dir, pattern), filepath.Join(dir, "go.mod")}
+	if pkg != nil {
+		paths = append(append(paths, pkg.Dir), pkg.GoFiles...)
+	}
 	var stamp strings.Builder
-	for _, path := range append([]string{pkg.Dir}, pkg.GoFiles...) {
+	for _, path := range paths {
 		if info, err := os.Stat(path); err == nil {
 			fmt.Fprintln(&stamp, path, info.Size(), info.ModTime().UnixNano())
 		}
