@@ -104,6 +104,7 @@ func (s *scope) rejoin(ends []*stream) stream {
 func (s *scope) switchStatement(stmt *model.Switch, written *grammar.Switch) {
 	stmt.Value = s.expr(written.Value)
 	cases, _ := casesOf(written)
+	s.flow.incomplete = s.flow.incomplete || holdsStrays(written)
 	seen := map[any]source.Span{}
 	for i, c := range cases {
 		for _, value := range c.Values {

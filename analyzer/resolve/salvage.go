@@ -1,6 +1,8 @@
 package resolve
 
 import (
+	"slices"
+
 	"github.com/flowc-dev/flowc/grammar"
 )
 
@@ -86,6 +88,14 @@ func casesOf(written *grammar.Switch) (cases []*grammar.Case, otherwise *grammar
 		}
 	}
 	return cases, otherwise
+}
+
+// holdsStrays reports whether a switch holds statements that are no cases. What they declare is lost.
+func holdsStrays(written *grammar.Switch) bool {
+	return written.Body != nil && slices.ContainsFunc(written.Body.Stmts, func(stmt grammar.Stmt) bool {
+		bad, ok := stmt.(*grammar.Bad)
+		return ok && (bad.Keyword.Text == "step" || bad.Keyword.Text == "loop")
+	})
 }
 
 // partial resolves the expressions of a broken statement in silence, for the editor.
