@@ -44,7 +44,7 @@ func (w *Workspace) readFlow(result *Result) {
 		}
 		return findings
 	})
-	result.Program = resolve.Tree(tree, syntaxErrors, resolve.Options{Read: w.Read})
+	result.Program = resolve.Tree(tree, syntaxErrors, resolve.Options{Read: w.Read, Memory: w.Memory})
 	result.Findings = slices.Concat(result.Program.Findings, inText())
 	for _, workflow := range result.Program.Workflows {
 		result.Workflows = append(result.Workflows, &Workflow{Graph: workflow.Graph, Flow: workflow})

@@ -13,6 +13,7 @@ import (
 	"github.com/flowc-dev/flowc/analyzer/finding"
 	"github.com/flowc-dev/flowc/analyzer/graph"
 	"github.com/flowc-dev/flowc/analyzer/platform"
+	"github.com/flowc-dev/flowc/analyzer/resolve"
 	"github.com/flowc-dev/flowc/grammar"
 	"github.com/flowc-dev/flowc/grammar/source"
 )
@@ -34,6 +35,8 @@ type Workspace struct {
 	Assume func(*graph.Graph) (func(amount.Size) amount.Size, error)
 	// Parse, if set, stands in for [grammar.Parse] on the file that is analysed. An editor passes a [grammar.Draft]'s.
 	Parse func(*source.File) (*grammar.File, []grammar.Error)
+	// Memory, if set, keeps the imports of the file that is analysed. A Workspace with one analyses one file at a time.
+	Memory *resolve.Memory
 
 	setUp    sync.Once
 	settings *Nearest[config.Config]

@@ -37,7 +37,9 @@ func analyze(doc *document, files overlay) (a *analysis) {
 	readable := without{Files: files}
 	for {
 		options := files.store.options
-		workspace := &analyzer.Workspace{Rules: options.Rules, Platform: options.Platform, Files: readable, Parse: doc.draft.Parse}
+		workspace := &analyzer.Workspace{
+			Rules: options.Rules, Platform: options.Platform, Files: readable, Parse: doc.draft.Parse, Memory: &doc.draft.imports,
+		}
 		a.book = usage.NewBook(workspace, "")
 		workspace.Assume = a.book.AssumeForeign
 		result, err := workspace.Analyze(doc.file)
@@ -58,7 +60,7 @@ func analyze(doc *document, files overlay) (a *analysis) {
 				files.note(path)
 			}
 			a.indexed = sync.OnceValue(func() *resolve.Result {
-				return resolve.Tree(result.Program.Syntax, nil, resolve.Options{Read: workspace.Read, Index: true})
+				return resolve.Tree(result.Program.Syntax, nil, resolve.Options{Read: workspace.Read, Index: true, Memory: workspace.Memory})
 			})
 		}
 		return a

@@ -27,6 +27,28 @@ func (c *completer) keywords() {
 	}
 }
 
+// sequel returns "else" or "catch" if the cursor follows, on the same line, a block that takes one.
+func (c *completer) sequel() string {
+	before := strings.TrimRight(c.file.Text[:c.word.Start], " \t")
+	if !strings.HasSuffix(before, "}") {
+		return ""
+	}
+	keyword := ""
+	for _, node := range grammar.PathTo(c.result.Program.Syntax, len(before)-1) {
+		switch node := node.(type) {
+		case *grammar.Branch:
+			if node.Body != nil && node.Body.Span.End == len(before) {
+				keyword = "else"
+			}
+		case *grammar.Bad:
+			if node.Keyword.Text == "try" && len(node.Blocks) > 0 && node.Blocks[0].Span.End == len(before) {
+				keyword = "catch"
+			}
+		}
+	}
+	return keyword
+}
+
 // kinds offers the file's actions, then the kinds. A kind comes with its required fields, where there are none yet.
 func (c *completer) kinds(operation *grammar.Operation) {
 	c.word = c.wordBefore(".")

@@ -131,9 +131,9 @@ func (c *completer) fieldValues(operation *grammar.Operation, field *grammar.Fie
 		}
 		return true
 	}
-	_, inQuotes := value.(*grammar.String)
+	_, isName := value.(*grammar.Ident)
 	for _, allowed := range def.OneOf {
-		if !inQuotes {
+		if isName {
 			allowed = quoted(allowed)
 		}
 		c.add(allowed, protocol.CompletionItemKindEnumMember, "")

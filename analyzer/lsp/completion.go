@@ -32,8 +32,9 @@ func (v *view) completion(params *protocol.CompletionParams) (*protocol.Completi
 	if orZero(params.Context.TriggerCharacter) == " " && !invitesName(text[:at]) {
 		return nil, nil
 	}
-	typed := source.NewFile(v.file.Name, text[:at]+"x"+text[at:])
-	c := &completer{view: v, program: resolve.File(typed, resolve.Options{Read: v.server.store.read, Index: true}), at: at}
+	typed, _ := v.doc.draft.completed.Parse(source.NewFile(v.file.Name, text[:at]+"x"+text[at:]))
+	options := resolve.Options{Read: v.server.store.read, Index: true, Memory: &v.doc.draft.imports}
+	c := &completer{view: v, program: resolve.Tree(typed, nil, options), at: at}
 	c.path, c.word = grammar.PathTo(c.program.Syntax, at), c.wordBefore("$")
 	c.complete()
 
@@ -86,6 +87,10 @@ func (c *completer) complete() {
 		}
 	case *grammar.String:
 		c.fieldValues(operation, field, node)
+	case *grammar.TemplatePart: // So reads a string that is not closed yet.
+		if template := c.path[len(c.path)-2].(*grammar.Template); len(template.Parts) == 1 && node.Expr == nil {
+			c.fieldValues(operation, field, template)
+		}
 	case *grammar.Member:
 		c.members(node)
 	case *grammar.Filter:
@@ -105,6 +110,10 @@ func (c *completer) complete() {
 
 // statement completes the words of a header.
 func (c *completer) statement(stmt grammar.Stmt, operation *grammar.Operation) {
+	if keyword := c.sequel(); keyword != "" {
+		c.words(keyword)
+		return
+	}
 	if bad, ok := stmt.(*grammar.Bad); ok && c.within(bad.Keyword) {
 		c.keywords()
 		return

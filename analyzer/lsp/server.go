@@ -2,8 +2,8 @@
 //
 // Messages are handled one at a time, in the order they came. An edit only changes the text and discards the analyses
 // that read it. One goroutine makes them again and publishes their findings, so a burst of edits costs one analysis.
-// An analysis parses only the statements around the edit, and checks the whole file. A request waits for the analysis
-// of the text as it stands. Each feature has a file of its own.
+// An analysis parses only the statements around the edit, and checks the whole file but not its imports again.
+// A request waits for the analysis of the text as it stands. Each feature has a file of its own.
 package lsp
 
 import (

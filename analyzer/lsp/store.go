@@ -9,6 +9,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/flowc-dev/flowc/analyzer"
+	"github.com/flowc-dev/flowc/analyzer/resolve"
 	"github.com/flowc-dev/flowc/grammar"
 	"github.com/flowc-dev/flowc/grammar/source"
 )
@@ -37,10 +38,14 @@ type document struct {
 	claimed bool
 }
 
-// A draft is what the versions of a buffer share. One analysis at a time holds its lock.
+// A draft is what the versions of a buffer share. One analysis at a time holds its lock. A request needs none:
+// it has waited for the analysis of the last version, and no newer one is made until it is answered.
 type draft struct {
 	sync.Mutex
 	grammar.Draft
+	imports resolve.Memory
+	// completed parses the copies that completion works on.
+	completed grammar.Draft
 }
 
 // A store holds the open documents, and knows which are out of date. It is safe for concurrent use.

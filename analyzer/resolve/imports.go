@@ -18,10 +18,17 @@ import (
 // MaxImportDepth is how long a chain of imports may be.
 const MaxImportDepth = 64
 
+// A reader is Options.Read.
+type reader func(path string) (*source.File, error)
+
 // A loader resolves each file once, however many others import it.
 type loader struct {
-	read    func(path string) (*source.File, error)
-	units   map[string]*unit
+	read reader
+	// units holds the imported files by path, and imported holds them in the order they were finished.
+	units    map[string]*unit
+	imported []*unit
+	// missed says that an import could not be loaded.
+	missed  bool
 	open    []string // the chain of imports being resolved
 	depends []string
 	lowered lower.Cache
@@ -44,7 +51,6 @@ func (l *loader) resolve(tree *grammar.File, syntaxErrors []grammar.Error, index
 	}
 	l.open = l.open[:len(l.open)-1]
 	u.resolve()
-	l.units[path] = u
 	return u
 }
 
@@ -70,7 +76,7 @@ func (u *unit) importFile(written *grammar.String) {
 	}
 	imported := u.load(path, written)
 	if imported == nil {
-		u.incomplete = true
+		u.incomplete, u.loader.missed = true, true
 		return
 	}
 	u.incomplete = u.incomplete || imported.incomplete
@@ -120,6 +126,7 @@ func (u *unit) load(path string, written *grammar.String) *unit {
 	}
 	tree, syntaxErrors := grammar.Parse(file)
 	l.units[path] = l.resolve(tree, syntaxErrors, false)
+	l.imported = append(l.imported, l.units[path])
 	return l.units[path]
 }
 

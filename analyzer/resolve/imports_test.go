@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,15 +19,18 @@ import (
 
 type files map[string]string
 
-func (f files) resolve(reads map[string]int) *resolve.Result {
-	read := func(path string) (*source.File, error) {
+func (f files) reader(reads map[string]int) func(string) (*source.File, error) {
+	return func(path string) (*source.File, error) {
 		text, ok := f[filepath.ToSlash(path)]
 		if reads[filepath.ToSlash(path)]++; !ok {
 			return nil, fs.ErrNotExist
 		}
 		return source.NewFile(path, text), nil
 	}
-	return resolve.File(source.NewFile("main.flow", f["main.flow"]), resolve.Options{Read: read, Index: true})
+}
+
+func (f files) resolve(reads map[string]int) *resolve.Result {
+	return resolve.File(source.NewFile("main.flow", f["main.flow"]), resolve.Options{Read: f.reader(reads), Index: true})
 }
 
 func TestADiamondIsReadOnce(t *testing.T) {
@@ -48,6 +52,35 @@ func TestADiamondIsReadOnce(t *testing.T) {
 	}
 	if row, _ := result.Index.ReferenceAt(strings.Index(result.File.Text, "Row")); row.Symbol == nil || row.Symbol.File.Name != "base.flow" {
 		t.Errorf("Row leads to %+v, want base.flow", row.Symbol)
+	}
+}
+
+func TestAMemoryKeepsImportsUntilTheyChange(t *testing.T) {
+	const main = "import \"lib.flow\"\nworkflow w { input row: Row }\n"
+	disk := files{"main.flow": main, "lib.flow": `import "base.flow"`, "base.flow": "type Row = int", "other.flow": "type Row = bool"}
+	options := resolve.Options{Read: disk.reader(map[string]int{}), Memory: &resolve.Memory{}}
+	last := resolve.File(source.NewFile("main.flow", main), options)
+	for i, test := range []struct {
+		file, text string
+		kept       bool
+	}{
+		{"main.flow", main + "type Row = string", true}, {"main.flow", main, true},
+		{"base.flow", "type Row = Missing", false}, {"main.flow", "\n" + main, true},
+		{"lib.flow", `import "none.flow"`, false}, {"none.flow", "type Row = time", false}, {"main.flow", main, true},
+		{"none.flow", `import "main.flow"`, false}, {"main.flow", strings.Replace(main, "lib", "other", 1), false},
+	} {
+		disk[test.file] = test.text
+		got, want := resolve.File(source.NewFile("main.flow", disk["main.flow"]), options), disk.resolve(map[string]int{})
+		summary := func(r *resolve.Result) []any {
+			return []any{describe(r.Findings), slices.Sorted(slices.Values(r.Depends)), r.Workflows[0].Inputs[0].Type.Kind}
+		}
+		if diff := cmp.Diff(summary(want), summary(got)); diff != "" {
+			t.Errorf("after change %d:\n%s", i, diff)
+		}
+		if kept := slices.Equal(last.Imports, got.Imports); kept != test.kept {
+			t.Errorf("after change %d, kept is %t", i, kept)
+		}
+		last = got
 	}
 }
 

@@ -9,6 +9,8 @@
 package resolve
 
 import (
+	"cmp"
+
 	"github.com/flowc-dev/flowc/analyzer/finding"
 	"github.com/flowc-dev/flowc/analyzer/lower"
 	"github.com/flowc-dev/flowc/analyzer/model"
@@ -24,6 +26,8 @@ type Options struct {
 	Read func(path string) (*source.File, error)
 	// Index asks for Result.Index.
 	Index bool
+	// Memory, if set, saves resolving the imports again.
+	Memory *Memory
 }
 
 // A Result is a resolved file.
@@ -45,8 +49,10 @@ func File(file *source.File, opts Options) *Result {
 
 // Tree is File for a file that has been parsed. It leaves the tree as it is.
 func Tree(tree *grammar.File, syntaxErrors []grammar.Error, opts Options) *Result {
-	l := &loader{read: opts.Read, units: map[string]*unit{}}
+	memory := cmp.Or(opts.Memory, &Memory{})
+	l := memory.recall(tree, opts.Read)
 	u := l.resolve(tree, syntaxErrors, opts.Index)
+	memory.keep(l)
 	return &Result{Program: u.program, Syntax: u.syntax, Depends: l.depends, Index: u.index}
 }
 
