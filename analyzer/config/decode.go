@@ -2,16 +2,24 @@ package config
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/flowc-dev/flowc/analyzer/document"
 	"github.com/flowc-dev/flowc/grammar/source"
 )
+
+// maxSize is enough for the usage of tens of thousands of workflows.
+const maxSize = 4 << 20
 
 // Decode reads a YAML settings file into value. A key that value has no field for is an error, as is any other
 // fault; the error is an *[Error]. An empty file leaves value as it is.
 func Decode(file *source.File, value any) error {
+	if len(file.Text) > maxSize {
+		return &Error{file.Name, 1, fmt.Sprintf("the file is too large: the limit is %d MiB", maxSize>>20)}
+	}
 	if holdsNothing(file.Text) {
 		return nil
 	}
@@ -23,7 +31,7 @@ func Decode(file *source.File, value any) error {
 		err = several.Errors[0]
 	}
 	if fault, ok := errors.AsType[*yaml.LoadError](err); ok {
-		return &Error{file.Name, max(fault.Mark.Line, 1), plainly(fault.Message)}
+		return &Error{file.Name, max(fault.Mark.Line, 1), plainly(document.YAMLCause(file.Text, fault))}
 	}
 	return &Error{file.Name, 1, err.Error()}
 }

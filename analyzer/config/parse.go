@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v4"
 
@@ -39,6 +40,9 @@ func Parse(file *source.File, rules []string) (*Config, error) {
 	fault := func(node yaml.Node, format string, args ...any) error {
 		return &Error{file.Name, node.Line, fmt.Sprintf(format, args...)}
 	}
+	if cause := Grouped(at.Threshold.Value); cause != "" {
+		return nil, fault(at.Threshold, "%s", cause)
+	}
 	if written.Threshold < 2 {
 		return nil, fault(at.Threshold, "the threshold must be at least 2")
 	}
@@ -49,6 +53,9 @@ func Parse(file *source.File, rules []string) (*Config, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(written.Platforms)) {
 		node := at.Platforms[name]
+		if doubtful, cause := doubtfulNumber(&node); doubtful != nil {
+			return nil, fault(*doubtful, "platform %s: %s", name, cause)
+		}
 		p, err := changedPlatform(name, &node)
 		if err != nil {
 			return nil, fault(node, "platform %s: %v", name, err)
@@ -63,6 +70,13 @@ func Parse(file *source.File, rules []string) (*Config, error) {
 				return nil, fault(node, "the price of %s must be a number of dollars, from 0 up", name)
 			}
 		}
+	}
+	for host, dollars := range maps.Clone(written.Prices.Hosts) {
+		if strings.Contains(host, "/") {
+			return nil, fault(at.Prices["hosts"][host], "%s is an address; a price is for a host alone, such as api.example.com", host)
+		}
+		delete(written.Prices.Hosts, host)
+		written.Prices.Hosts[strings.ToLower(host)] = dollars
 	}
 	return (*Config)(&written), nil
 }

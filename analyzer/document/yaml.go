@@ -18,7 +18,7 @@ func ParseYAML(text string) (Value, error) {
 	var root yaml.Node
 	if err := yaml.Unmarshal([]byte(text), &root); err != nil {
 		if load, ok := errors.AsType[*yaml.LoadError](err); ok {
-			return Value{}, errorAt(text, b.cursor.seek(load.Mark.Line, load.Mark.Column), "the YAML is not valid: %s", load.Message)
+			return Value{}, errorAt(text, b.cursor.seek(load.Mark.Line, load.Mark.Column), "the YAML is not valid: %s", YAMLCause(text, load))
 		}
 		return Value{}, errorAt(text, 0, "the YAML is not valid: %v", err)
 	}
@@ -29,6 +29,21 @@ func ParseYAML(text string) (Value, error) {
 		return Value{}, b.err
 	}
 	return Value{tree: b.tree}, nil
+}
+
+// YAMLCause returns the library's message for a fault in text, or a plainer one where the line has what cannot be seen.
+func YAMLCause(text string, fault *yaml.LoadError) string {
+	at := (&cursor{text: text, line: 1, column: 1}).seek(fault.Mark.Line, 1)
+	line, _, _ := strings.Cut(text[at:], "\n")
+	switch {
+	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
+		return "this line is indented with a tab; YAML takes only spaces"
+	case strings.HasPrefix(line, "```"):
+		return "this line is a Markdown fence; remove it"
+	case strings.Contains(text, ":\u00a0"):
+		return fault.Message + "; the file has a no-break space after a colon, where YAML takes only a plain one"
+	}
+	return fault.Message
 }
 
 type yamlBuilder struct {

@@ -6,6 +6,7 @@ package platform
 import (
 	"errors"
 	"fmt"
+	"math"
 	"path"
 	"slices"
 
@@ -104,6 +105,8 @@ func (p *Platform) Validate() error {
 		return fmt.Errorf("nesting is %q; it must be allowed or error", p.Nesting)
 	case p.MaxPasses < 0 || p.UnitsPerRun < 0 || p.MaxHistoryEvents < 0 || p.Price != nil && !(p.Price.Dollars >= 0):
 		return errors.New("a limit or a price cannot be negative")
+	case p.Price != nil && math.IsInf(p.Price.Dollars, 1):
+		return errors.New("its price must be a number of dollars")
 	}
 	for class, cost := range p.Classes {
 		if !slices.Contains([]graph.Class{graph.Action, graph.Data, graph.Control}, class) {

@@ -130,7 +130,9 @@ func (f *File) readSize(name, value *yaml.Node) (size, error) {
 			return f.fault(key, "unknown key %q; the keys are %s and %s", key.Value, typicalKey, maxKey)
 		}
 		n, err := f.number(key, value)
-		*field = int64(math.Ceil(n))
+		if *field = int64(math.Ceil(n)); key.Value == maxKey && n != math.Ceil(n) {
+			return f.fault(key, "max must be a whole number, in digits alone")
+		}
 		return err
 	})
 	if err == nil && s.max > 0 && s.typical > s.max {
@@ -143,6 +145,9 @@ func (f *File) readSize(name, value *yaml.Node) (size, error) {
 func (f *File) number(key, value *yaml.Node) (float64, error) {
 	if isBlank(value) {
 		return 0, nil
+	}
+	if cause := config.Grouped(value.Value); cause != "" {
+		return 0, f.fault(key, "%s", cause)
 	}
 	n, err := strconv.ParseFloat(value.Value, 64)
 	if err != nil || !(n > 0 && n <= 1e18) {
