@@ -113,6 +113,7 @@ func TestInputs(t *testing.T) {
 	p.write("ids.json", "\uFEFF[1,\r\n2]")
 	p.write("in.json", `{"count": 9007199254740993, "report": "<x>", "urgent": true}`)
 	p.write("broken.json", "{\n\"count\": 1,\n}")
+	p.write("latin.json", "{\n\"full_name\": \"Jos\xe9\"}")
 	p.stdin = `{"count": 5}`
 	for want, args := range map[string][]string{
 		`{"full_name":"@ann","urgent":true}`:                       {"--urgent", "--full-name", "@ann"},
@@ -128,6 +129,7 @@ func TestInputs(t *testing.T) {
 	for want, args := range map[string][]string{
 		`--count: expected int, written as JSON, but got "many"`: {"--count", "many"},
 		"broken.json:3: invalid character":                       {"--inputs", "broken.json"},
+		"latin.json:2: the text is not UTF-8":                    {"--inputs", "latin.json"},
 		"the inputs must be one JSON object":                     {"--inputs", "ids.json"},
 		`has no input "cuont"`:                                   {"--inputs", "-"},
 		"there is no flag --nope":                                {"--nope"},

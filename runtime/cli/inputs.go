@@ -11,10 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/flowc-dev/flowc/runtime"
+	"github.com/flowc-dev/flowc/runtime/internal/disk"
 )
 
 // An inputFlag gives one input.
@@ -128,21 +126,28 @@ func (a *App) readValue(param runtime.Param, text string) (json.RawMessage, erro
 }
 
 // readJSON reads a file, or standard input for "-", and checks that it is JSON.
-func (a *App) readJSON(name string) (data []byte, err error) {
-	if name == "-" {
-		data, err = io.ReadAll(a.Stdin)
-	} else {
-		data, err = os.ReadFile(name)
+func (a *App) readJSON(name string) ([]byte, error) {
+	from := a.Stdin
+	if name != "-" {
+		file, err := os.Open(name)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		from = file
 	}
-	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	text, line, err := disk.ReadText(from)
+	data := []byte(text)
+	if err == nil && json.Valid(data) {
+		return data, nil
+	} else if err == nil {
+		err = json.Unmarshal(data, new(json.RawMessage))
 	}
-	if err != nil || json.Valid(data) {
-		return data, err
-	}
-	err = json.Unmarshal(data, new(json.RawMessage))
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		name += fmt.Sprintf(":%d", 1+bytes.Count(data[:max(syntax.Offset-1, 0)], []byte("\n")))
+		line = 1 + strings.Count(text[:max(syntax.Offset-1, 0)], "\n")
+	}
+	if line > 0 {
+		name += fmt.Sprintf(":%d", line)
 	}
 	return nil, fmt.Errorf("%s: %w", name, err)
 }

@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/flowc-dev/flowc/runtime/internal/disk"
 	"github.com/flowc-dev/flowc/runtime/value"
 )
 
@@ -49,7 +50,7 @@ func findHeader(top string, fields []value.Field) (header, error) {
 		found, err = headerByNames(readings, fields, found)
 	}
 	if slices.ContainsFunc(found.names, notUTF8) || strings.Contains(top[:found.end], "\x00") {
-		return found, errNotUTF8
+		return found, disk.ErrNotUTF8
 	}
 	return found, err
 }

@@ -4,20 +4,16 @@ import (
 	"bytes"
 	"encoding/csv"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/runes"
-	"golang.org/x/text/transform"
-
+	"github.com/flowc-dev/flowc/runtime/internal/disk"
 	"github.com/flowc-dev/flowc/runtime/value"
 )
-
-// headSize is how far into a CSV file its header may end.
-const headSize = 256 << 10
 
 // A table is an open CSV file, past its header.
 type table struct {
@@ -44,29 +40,21 @@ func openTable(from source, fields []value.Field) (*table, error) {
 }
 
 func (t *table) start(text io.Reader) error {
-	var head bytes.Buffer
-	if _, err := io.CopyN(&head, text, headSize); err != nil && !errors.Is(err, io.EOF) {
-		return cannot("read", t.name, err)
+	top, text, err := readHead(t.source, text)
+	if err != nil {
+		return err
 	}
-	top := head.String()
-	if !strings.Contains(top, "\n") && strings.Contains(top, "\r") { // Excel for Mac's line ends
-		top, text = strings.ReplaceAll(top, "\r", "\n"), transform.NewReader(text, runes.Map(crToLF))
+	t.header, err = findHeader(top, t.fields)
+	if t.end == headSize && top[t.end-1] != '\n' && !errors.Is(err, disk.ErrNotUTF8) {
+		err = fmt.Errorf("the header does not end within the limit of %d KiB, or a quote in it is not closed", headSize>>10)
 	}
-	var err error
-	if t.header, err = findHeader(top, t.fields); err != nil {
+	if err != nil {
 		return &LineError{t.name, t.line, err}
 	}
 	rows := top[t.end:]
 	t.firstRows = rows[:strings.LastIndexByte(rows, '\n')+1]
 	t.chunks = &chunker{reader: io.MultiReader(strings.NewReader(rows), text), above: strings.Count(top[:t.end], "\n"), csv: true}
 	return nil
-}
-
-func crToLF(r rune) rune {
-	if r == '\r' {
-		return '\n'
-	}
-	return r
 }
 
 func newRecordReader(text io.Reader, separator rune) *csv.Reader {
@@ -85,7 +73,7 @@ func (t *table) eachRow(chunk []byte, use func(cells []string) error) (line int,
 		cells, err := records.Read()
 		switch {
 		case err == nil && !valid && slices.ContainsFunc(cells, notUTF8):
-			err = errNotUTF8
+			err = disk.ErrNotUTF8
 		case err == nil && filled(cells) > 0 && (len(cells) == 1 || !slices.Equal(cells, t.names)):
 			err = use(cells)
 		case errors.Is(err, io.EOF):

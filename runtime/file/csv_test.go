@@ -34,6 +34,7 @@ func TestCSVFaults(t *testing.T) {
 		{name: "no text", content: "\n,,\n"},
 		{name: "a column is missing", content: "Title\nsku;amount\na;1\n", fault: `in.csv:2: no row is a header with every column: this one lacks "qty"`},
 		{name: "a column twice", content: "Qty,sku,QTY\n", fault: `in.csv:1: columns 1 and 3 are both named "qty"`},
+		{name: "a header past the limit", content: "sku,qty," + strings.Repeat("x", 256<<10) + "\na,1\n", fault: "in.csv:1: the header does not end within the limit of 256 KiB"},
 		{name: "wrong type", content: "T\nsku,qty\n\"a\",1\n\n\"b\nc\",x\n", want: one, fault: `in.csv:5: qty: expected an int, got the string "x"`},
 		{name: "short row", content: "sku,qty\na,1\nb\n", want: one, fault: "in.csv:3: qty: the cell is empty"},
 		{name: "long row", content: "sku,qty\nb,1,5\n", fault: "in.csv:2: the row has 3 cells, but the header on line 1 has 2"},

@@ -2,9 +2,11 @@ package file
 
 import (
 	"bytes"
+	"io"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/flowc-dev/flowc/runtime/internal/disk"
 	"github.com/flowc-dev/flowc/runtime/value"
 )
 
@@ -22,7 +24,11 @@ func readLines[T any](from source, yield func(T) bool, decode lineDecoder[T]) er
 		return err
 	}
 	defer opened.Close()
-	return readChunks(from, &chunker{reader: opened}, yield, func(b *batch[T], text []byte) (err error) {
+	top, rest, err := readHead(from, opened)
+	if err != nil {
+		return err
+	}
+	return readChunks(from, &chunker{reader: io.MultiReader(strings.NewReader(top), rest)}, yield, func(b *batch[T], text []byte) (err error) {
 		for len(text) > 0 && err == nil {
 			end := len(text)
 			if at := bytes.IndexByte(text[min(blockSize, end):], '\n'); at >= 0 {
@@ -44,7 +50,7 @@ func decodeLines[T any](b *batch[T], block string, decode lineDecoder[T]) error 
 			continue
 		}
 		if !valid && !utf8.ValidString(line) {
-			return errNotUTF8
+			return disk.ErrNotUTF8
 		}
 		if err := decode(&b.decoder, strings.TrimSuffix(line, "\r"), b.spare()); err != nil {
 			return err

@@ -2,6 +2,7 @@ package file
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +13,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/flowc-dev/flowc/runtime/internal/disk"
 )
 
 // A source is a file to read.
@@ -41,32 +44,43 @@ func openText(from source) (textFile, error) {
 
 // readText returns a whole file's text.
 func readText(from source) (string, error) {
-	opened, err := openText(from)
+	raw, err := os.Open(from.path)
 	if err != nil {
-		return "", err
-	}
-	defer opened.Close()
-	var text strings.Builder
-	if info, err := os.Stat(from.path); err == nil {
-		text.Grow(int(info.Size()))
-	}
-	if _, err := io.Copy(&text, opened); err != nil {
 		return "", cannot("read", from.name, err)
 	}
-	if whole := text.String(); !utf8.ValidString(whole) {
-		line := 1
-		for text := range strings.Lines(whole) {
-			if !utf8.ValidString(text) {
-				break
-			}
-			line++
-		}
-		return "", &LineError{from.name, line, errNotUTF8}
+	defer raw.Close()
+	text, line, err := disk.ReadText(raw)
+	if line > 0 {
+		return "", &LineError{from.name, line, err}
+	} else if err != nil {
+		return "", cannot("read", from.name, err)
 	}
-	return text.String(), nil
+	return text, nil
 }
 
-var errNotUTF8 = errors.New("the text is not UTF-8: save the file as UTF-8, or as UTF-16 with a byte order mark")
+// headSize is how much of a file is looked at for its line ends and, in CSV, its header.
+const headSize = 256 << 10
+
+// readHead returns the top of a file and the rest. Where its lines end in CR alone, as Excel for Mac has them, they get LF.
+func readHead(from source, text io.Reader) (top string, rest io.Reader, err error) {
+	var head strings.Builder
+	if _, err := io.CopyN(&head, text, headSize); err != nil && !errors.Is(err, io.EOF) {
+		return "", nil, cannot("read", from.name, err)
+	}
+	if top = head.String(); !strings.Contains(top, "\n") && strings.Contains(top, "\r") {
+		return strings.ReplaceAll(top, "\r", "\n"), crToLF{text}, nil
+	}
+	return top, text, nil
+}
+
+// crToLF changes no other byte, so that one which is not UTF-8 is still seen.
+type crToLF struct{ io.Reader }
+
+func (c crToLF) Read(p []byte) (int, error) {
+	n, err := c.Reader.Read(p)
+	copy(p, bytes.ReplaceAll(p[:n], []byte{'\r'}, []byte{'\n'}))
+	return n, err
+}
 
 // A LineError is a fault in a file's content.
 type LineError struct {

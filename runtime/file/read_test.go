@@ -49,7 +49,12 @@ func TestReadLines(t *testing.T) {
 		{name: "two values", content: "1 2\n", fault: "in.jsonl:1: invalid JSON at column 3"},
 		{name: "Latin-1", content: "1\n\"caf\xe9\"\n", want: "1", fault: "in.jsonl:2: the text is not UTF-8"},
 	})
-	testReads(t, "in.txt", "", []readCase{{name: "text", content: "a b\r\n\n 1\n", want: `'a b',' 1'`}})
+	testReads(t, "in.txt", "", []readCase{
+		{name: "text", content: "a b\r\n\n 1\n", want: `'a b',' 1'`},
+		{name: "CR alone", content: "a\rb\r", want: `'a','b'`},
+		{name: "CR within a line", content: "a\rb\n", want: `'a\rb'`},
+		{name: "CR and Mac Roman", content: "a\r" + strings.Repeat(" ", 1<<20) + "\r\x8e\r", want: `'a'`, fault: "in.txt:3: the text is not UTF-8"},
+	})
 	testReads(t, "in.json", "", []readCase{
 		{name: "json", content: utf16(unicode.BigEndian, "[{\"a\":\"é\"},\r\n2]"), want: two},
 		{name: "json left empty"},
@@ -83,8 +88,11 @@ func TestAFaultComesAfterExactlyTheLinesBeforeIt(t *testing.T) {
 func TestReadValue(t *testing.T) {
 	folder(t, map[string]string{"a.json": "\ufeff{\"a\": 1}", "a.md": "one\r\n\r\ntwo\r\n", "a.csv": "n\n1\n", "bad.json": "{\n\"a\": x}"})
 	check(t, os.Mkdir("dir", 0o777))
+	check(t, os.WriteFile("huge.json", nil, 0o666))
+	check(t, os.Truncate("huge.json", 1<<30+1))
 	for path, want := range map[string]string{
-		"a.json": `{"a":1}`, "a.md": `"one\n\ntwo\n"`, "a.csv": `[{"n":"1"}]`,
+		"huge.json": "cannot read huge.json: it is over the limit of 1 GiB",
+		"a.json":    `{"a":1}`, "a.md": `"one\n\ntwo\n"`, "a.csv": `[{"n":"1"}]`,
 		"bad.json": "bad.json:2: a: invalid JSON", "dir": "cannot read dir: it is a folder", "no.csv": "cannot read no.csv: ",
 	} {
 		var v value.Value

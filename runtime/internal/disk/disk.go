@@ -1,4 +1,4 @@
-// Package disk holds the file operations that durability rests on and that differ between systems.
+// Package disk holds the file operations that durability rests on, which differ between systems, and reads a whole text.
 package disk
 
 import (

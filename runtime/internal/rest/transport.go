@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"net/http"
@@ -86,6 +87,9 @@ func (c *connection) exchange(request *http.Request) (response *http.Response, h
 	}
 	for err == nil && (response == nil || response.StatusCode < http.StatusOK && response.StatusCode != http.StatusSwitchingProtocols) {
 		response, err = http.ReadResponse(c.in, request)
+	}
+	if err != nil && c.limit.N == 0 {
+		err = fmt.Errorf("the reply's headers are over the limit of %d MiB", maxHead>>20)
 	}
 	if err != nil {
 		return nil, heard, body.end(err)

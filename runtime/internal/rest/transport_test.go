@@ -85,3 +85,13 @@ func TestAnUnknownCertificateIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestHeadersPastTheLimitAreRefused(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Long", strings.Repeat("x", maxHead))
+	}))
+	defer server.Close()
+	if _, err := send(t.Context(), http.MethodGet, server.URL); err == nil || !strings.Contains(err.Error(), "headers") {
+		t.Errorf("got %v, want the limit named", err)
+	}
+}
