@@ -20,6 +20,9 @@ func (d *Draft) Parse(file *source.File) (*File, []Error) {
 	if len(file.Text) > MaxFileSize {
 		return &File{Source: file}, []Error{{Message: fmt.Sprintf("this file is too large: the limit is %d MiB", MaxFileSize>>20)}}
 	}
+	if at := loneReturn(file.Text); at >= 0 {
+		return &File{Source: file}, []Error{{source.Span{Start: at, End: at + 1}, "this line ends in a carriage return alone: save the file with LF or CRLF line ends"}}
+	}
 	old, text, last := d.text, file.Text, d.last
 	*d = Draft{} // A panic leaves nothing half moved.
 	start, end := changeBetween(old, text)

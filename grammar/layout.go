@@ -240,3 +240,17 @@ func (s *scanner) indentAt(pos int) int {
 }
 
 const byteOrderMark = "\uFEFF"
+
+// loneReturn finds a carriage return that code follows, or returns -1. Editors end a line there and the scanner does
+// not, so a comment would hide what looks like code.
+func loneReturn(text string) int {
+	for rest := text; ; {
+		_, after, found := strings.Cut(rest, "\r")
+		if rest = strings.TrimLeft(after, " \t\r"); !found || rest == "" {
+			return -1
+		}
+		if rest[0] != '\n' {
+			return len(text) - len(after) - 1
+		}
+	}
+}

@@ -231,6 +231,14 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+func TestCarriageReturnAloneHidesNoCode(t *testing.T) {
+	for text, at := range map[string]int{"# note\rworkflow w {}\r": 6, "# a\r\n# b\r \rtype T = int\n": 8, "type T = int\r\r\n# end\r": -1} {
+		if _, errs := parse(text); len(errs) > 0 != (at >= 0) || at >= 0 && errs[0].Span.Start != at {
+			t.Errorf("%q gives %v, want an error at %d", text, errs, at)
+		}
+	}
+}
+
 func TestOversizeFiles(t *testing.T) {
 	for want, text := range map[string]string{
 		"file is too large":     strings.Repeat(" ", grammar.MaxFileSize+1),
