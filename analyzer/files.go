@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 
@@ -38,12 +39,22 @@ func readInto(room []byte, path string) ([]byte, error) {
 		return nil, err
 	}
 	if info.Size() > document.MaxSize {
-		err = fmt.Errorf("the file holds %d MiB, and the limit is %d MiB", info.Size()>>20, document.MaxSize>>20)
-		return nil, &fs.PathError{Op: "read", Path: path, Err: err}
+		return nil, fmt.Errorf("the file holds %d MiB, and the limit is %d MiB", info.Size()>>20, document.MaxSize>>20)
 	}
 	data := bytes.NewBuffer(room[:0])
 	data.Grow(int(info.Size()) + bytes.MinRead)
-	_, err = data.ReadFrom(file)
+	return readLimited(data, file)
+}
+
+// ReadAll reads a stream, up to the limit on the size of a file.
+func ReadAll(stream io.Reader) ([]byte, error) { return readLimited(new(bytes.Buffer), stream) }
+
+// readLimited stops at the limit, since a pipe or a device tells no size and may never end.
+func readLimited(data *bytes.Buffer, stream io.Reader) ([]byte, error) {
+	_, err := data.ReadFrom(io.LimitReader(stream, document.MaxSize+1))
+	if data.Len() > document.MaxSize {
+		return nil, fmt.Errorf("the text goes on past the limit of %d MiB", document.MaxSize>>20)
+	}
 	return data.Bytes(), err
 }
 
@@ -70,9 +81,10 @@ func (w *Workspace) files() Files {
 func (w *Workspace) Read(path string) (*source.File, error) {
 	data, err := w.files().ReadFile(path)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("%s: %w", path, pathErr.Err)
-	} else if err != nil {
-		return nil, err
+		err = pathErr.Err
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return source.Decode(path, data)
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/flowc-dev/flowc/analyzer/asl"
+	"github.com/flowc-dev/flowc/analyzer/count"
 	"github.com/flowc-dev/flowc/analyzer/document"
 	"github.com/flowc-dev/flowc/analyzer/finding"
 	"github.com/flowc-dev/flowc/analyzer/n8n"
@@ -74,12 +75,14 @@ func (w *Workspace) readASL(result *Result, root document.Value) {
 }
 
 // Notes returns the facts that a cost report tells beside its figures.
-func (w *Workflow) Notes() []string {
+func (w *Workflow) Notes() (notes []string) {
 	if w.ASL != nil {
-		return w.ASL.Notes(w.Counts, w.Platform.MaxHistoryEvents)
+		notes = w.ASL.Notes(w.Counts, w.Platform.MaxHistoryEvents)
+	} else if w.N8N != nil {
+		notes = w.N8N.Notes()
 	}
-	if w.N8N != nil {
-		return w.N8N.Notes()
+	if w.Counts.CutOff {
+		notes = append(notes, count.CutOffNote)
 	}
-	return nil
+	return notes
 }

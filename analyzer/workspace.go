@@ -64,10 +64,13 @@ func (w *Workspace) Analyze(file *source.File) (*Result, error) {
 	} else if err := w.readForeign(result); err != nil {
 		return nil, fmt.Errorf("%s: %w", file.Name, err)
 	}
-	for _, workflow := range result.Workflows {
+	called := 0
+	for _, workflow := range slices.Backward(result.Workflows) { // The last is the main one, and has first claim on the limit.
+		workflow.options.CalledElsewhere = called
 		if err := w.count(workflow, result); err != nil {
 			return nil, err
 		}
+		called += workflow.Counts.Called
 	}
 	result.Partial = result.HasErrors()
 	for _, rule := range w.Rules {

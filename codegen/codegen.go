@@ -20,6 +20,7 @@ import (
 	"strings"
 
 	"github.com/flowc-dev/flowc/analyzer"
+	"github.com/flowc-dev/flowc/analyzer/count"
 	"github.com/flowc-dev/flowc/analyzer/kind"
 	"github.com/flowc-dev/flowc/analyzer/model"
 	"github.com/flowc-dev/flowc/codegen/build"
@@ -88,8 +89,8 @@ func newGenerator(workflow *analyzer.Workflow) (*generator, error) {
 		main: workflow, file: gotype.NewFile(), sizes: map[*model.Workflow]int{}, linked: map[string]bool{},
 		goActions: map[*model.Action]string{}, goPackages: map[string]string{},
 	}
-	if g.size(workflow.Flow) > maxEntries {
-		return nil, fmt.Errorf("%s: with its calls, workflow %s has more than %d steps", workflow.Flow.File.Name, workflow.Flow.Name, maxEntries)
+	if workflow.Counts.CutOff {
+		return nil, fmt.Errorf("%s: workflow %s cannot be compiled, since %s", workflow.Flow.File.Name, workflow.Flow.Name, count.CutOffNote)
 	}
 	g.table = entries(nil, workflow.Flow, "")
 	g.file.Import("cmp", "context", "errors", runtimePath)

@@ -29,20 +29,17 @@ func callee(stmt model.Stmt) *model.Workflow {
 	return nil
 }
 
-// size returns how many entries a workflow has, with those of its calls. It stops counting past maxEntries.
+// size returns how many entries a workflow has, with those of its calls.
 func (g *generator) size(w *model.Workflow) int {
 	size, ok := g.sizes[w]
 	if !ok && w != nil {
 		for _, stmt := range w.Stmts {
-			size = min(size+1+g.size(callee(stmt)), maxEntries+1)
+			size += 1 + g.size(callee(stmt))
 		}
 		g.sizes[w] = size
 	}
 	return size
 }
-
-// maxEntries limits the statements of a workflow, those of a called workflow counting once for each call.
-const maxEntries = 1_000_000
 
 // entries lists w's statements, each call followed by those of its workflow.
 func entries(table []entry, w *model.Workflow, prefix string) []entry {

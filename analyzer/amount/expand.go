@@ -67,7 +67,7 @@ func (a Amount) expandOperation(mode expansion) Polynomial {
 }
 
 func expandProduct(a, b Amount, mode expansion) Polynomial {
-	p, q := a.expand(mode), b.expand(mode)
+	p, q := a.factor(mode), b.factor(mode)
 	if p.Degree() > 0 && q.Degree() > 0 && (len(p)*len(q) > maxProductTerms || p.Degree()+q.Degree() > maxDegree) {
 		if len(p)+p.Degree() > len(q)+q.Degree() {
 			p = symbol(p.operand(), a.Max())
@@ -76,6 +76,15 @@ func expandProduct(a, b Amount, mode expansion) Polynomial {
 		}
 	}
 	return p.times(q)
+}
+
+// factor expands a, unless its coefficients have grown past any count: each squaring would double their length.
+func (a Amount) factor(mode expansion) Polynomial {
+	p := a.expand(mode)
+	if slices.ContainsFunc(p, func(t Term) bool { return max(t.Times.Num().BitLen(), t.Times.Denom().BitLen()) > maxBits }) {
+		return symbol(p.operand(), a.Max())
+	}
+	return p
 }
 
 // boundOf returns a polynomial that is never less than op applied to p and q.

@@ -23,6 +23,8 @@ type Options struct {
 	Assume func(amount.Size) amount.Size
 	// Trigger, if set, is the name of the only trigger to count.
 	Trigger string
+	// CalledElsewhere is the sum of [Counts.Called] for the other workflows of the file, so far.
+	CalledElsewhere int
 }
 
 // Counts are the runs and costs of one workflow, for one run of it.
@@ -32,6 +34,9 @@ type Counts struct {
 	Steps []*Step
 	// Total is the cost of a run, in the platform's unit.
 	Total amount.Amount
+	// Called is how many of the Steps are in called workflows. CutOff says that a limit kept some call from being followed.
+	Called int
+	CutOff bool
 
 	byNode func() map[*graph.Node]*Step
 	top    *scope

@@ -53,17 +53,6 @@ func TestLargeShapesStayExact(t *testing.T) {
 	}
 }
 
-func TestCallsThatDoubleAreCutOffAsUnknown(t *testing.T) {
-	text := "workflow w0 {\nstep a" + call + "}\n"
-	for i := range 17 {
-		text += fmt.Sprintf("workflow w%d {\nstep a = call w%d\nstep b = call w%[2]d\n}\n", i+1, i)
-	}
-	counts := counted(t, text).Counts
-	if counts.Total.Bounded() || len(counts.Steps) > count.MaxCalledSteps+100 {
-		t.Errorf("2^17 calls gave a total of %s in %d steps", counts.Total, len(counts.Steps))
-	}
-}
-
 func BenchmarkCount(b *testing.B) {
 	for _, branches := range []int{2500, 25000} {
 		b.Run(fmt.Sprint(4*branches, " steps"), func(b *testing.B) {

@@ -5,8 +5,17 @@ import (
 	"github.com/flowc-dev/flowc/analyzer/graph"
 )
 
-// MaxCalledSteps is how many steps of called workflows one count follows. Further calls cost an unknown amount.
-const MaxCalledSteps = 200_000
+// How far calls are followed. Further ones cost an unknown amount.
+const (
+	// MaxCalledSteps is for one workflow, and MaxCalledInFile for those of a file between them.
+	MaxCalledSteps  = 200_000
+	MaxCalledInFile = 500_000
+	// MaxCallDepth is for calls within calls.
+	MaxCallDepth = 100
+)
+
+// CutOffNote tells a user of those limits.
+const CutOffNote = "its calls go past what flowc follows: 200,000 steps for a workflow, 500,000 for a file, and 100 calls deep"
 
 // inside counts a step's passes and what it holds or calls, and returns what leaves by its body's exits.
 func (w walker) inside(step *Step, in flow) []flow {
@@ -111,11 +120,12 @@ func (w walker) scoped(body *graph.Body, start flow) (*scope, []flow) {
 // follow counts the workflow that step calls, with the smaller of each argument's and input's size.
 func (w walker) follow(step *Step) {
 	callee := step.Node.Callee
-	circular := false
+	circular, depth := false, 0
 	for caller := step; caller != nil; caller = caller.Call {
-		circular = circular || caller.Graph == callee
+		circular, depth = circular || caller.Graph == callee, depth+1
 	}
-	if circular || callee.Body == nil || w.calledSteps > MaxCalledSteps {
+	tooFar := depth > MaxCallDepth || w.Called > min(MaxCalledSteps, MaxCalledInFile-w.options.CalledElsewhere)
+	if w.CutOff = w.CutOff || tooFar; tooFar || circular || callee.Body == nil {
 		step.Uncounted = w.assumed(amount.Unknown("cost of " + callee.Name))
 		return
 	}

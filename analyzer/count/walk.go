@@ -11,10 +11,9 @@ import (
 // A counter is what one Count shares between all its walkers.
 type counter struct {
 	*Counts
-	options     Options
-	calledSteps int
-	steps       slab.Of[Step]
-	wires       slab.Of[flow]
+	options Options
+	steps   slab.Of[Step]
+	wires   slab.Of[flow]
 }
 
 // A walker is a place in the graph: it counts the nodes of one body.
@@ -160,7 +159,7 @@ func (w walker) newStep(node *graph.Node) *Step {
 	}
 	if w.call != nil {
 		step.Name = w.call.Name + "." + node.Name
-		w.calledSteps++
+		w.Called++
 	}
 	w.Steps = append(w.Steps, step)
 	w.scope.steps = append(w.scope.steps, step)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -69,9 +68,9 @@ func (in input) read(cmd *cobra.Command, workspace *analyzer.Workspace) (*source
 	if in.path != standardInput {
 		return workspace.Read(in.path)
 	}
-	data, err := io.ReadAll(cmd.InOrStdin())
+	data, err := analyzer.ReadAll(cmd.InOrStdin())
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", stdinName, err)
 	}
 	return source.Decode(stdinName, data)
 }
