@@ -33,7 +33,7 @@ func (noFiles) ReadDir(string) ([]string, error) { return nil, nil }
 var goAction = regexp.MustCompile(`\bgo\s*"`)
 
 // check takes any text through analysis, reports, formatting and code generation, and holds each to its promises.
-func check(t *testing.T, text string) *analyzer.Result {
+func check(t *testing.T, text string) {
 	if goAction.MatchString(text) {
 		t.Skip("it names a Go package")
 	}
@@ -56,7 +56,6 @@ func check(t *testing.T, text string) *analyzer.Result {
 		checkReports(t, result)
 		checkGo(t, result)
 	}
-	return result
 }
 
 func analyze(t *testing.T, text string) *analyzer.Result {
