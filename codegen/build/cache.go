@@ -34,7 +34,8 @@ func OpenCache() (*Cache, error) {
 		if err != nil {
 			return nil, fmt.Errorf("no folder for compiled workflows: %w; set FLOWC_CACHE", err)
 		}
-		dir = filepath.Join(base, "flowc")
+		// On Windows, state is kept in "flowc" in the same folder, and must outlive the cache.
+		dir = filepath.Join(base, "flowc-cache")
 	}
 	tools, err := identifyTools()
 	return &Cache{dir: filepath.Join(dir, "binaries"), tools: tools}, err
