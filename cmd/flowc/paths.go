@@ -47,7 +47,7 @@ func findInputs(paths []string) ([]input, error) {
 			inputs = append(inputs, input{path, named})
 		}
 	}
-	for _, path := range paths {
+	for _, path := range expandPatterns(paths) {
 		if info, err := os.Stat(path); path == standardInput || err != nil || !info.IsDir() {
 			add(path, true)
 			continue
@@ -61,6 +61,20 @@ func findInputs(paths []string) ([]input, error) {
 		}
 	}
 	return inputs, nil
+}
+
+// expandPatterns puts the matches of a pattern such as *.flow in its place, which the shells of Windows do not.
+func expandPatterns(paths []string) (expanded []string) {
+	for _, path := range paths {
+		matches := []string{path}
+		if isGone(path) {
+			if found, _ := filepath.Glob(path); found != nil { // with none, the path is reported as missing
+				matches = found
+			}
+		}
+		expanded = append(expanded, matches...)
+	}
+	return expanded
 }
 
 // read returns the input's text.
