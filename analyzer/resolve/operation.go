@@ -137,10 +137,11 @@ func chooseReading(step *model.Step, written *grammar.Operation, returns *types.
 		format = formatOf(step.Field("path"))
 	}
 	limited := written.Modifiers.Find("max") != nil || written.Modifiers.Find("first") != nil
+	listed := returns != nil && returns.Kind == types.ListKind
 	switch {
-	case format == "text":
+	case format == "text" && !listed:
 		step.Listing, step.Result = kind.NotListed, types.String
-	case format == "jsonl" || format == "csv" || limited || returns != nil && returns.Kind == types.ListKind:
+	case format == "jsonl" || format == "csv" || limited || listed:
 		step.Result = types.AnyList
 	default:
 		step.Listing = kind.NotListed
