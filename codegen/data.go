@@ -42,34 +42,13 @@ func (r *run) compute(step *model.Step) *value {
 func (r *run) assignVars(assignments []model.Assignment) {
 	values := make([]string, len(assignments))
 	for i, assignment := range assignments {
-		if values[i] = r.nextValue(assignment.To, assignment.Value); len(assignments) > 1 {
+		if values[i] = r.NextValue(assignment.To, assignment.Value, r.f.vars[assignment.To].tail.name); len(assignments) > 1 {
 			values[i] = r.keep("next "+assignment.To.Name, values[i], assignment.To.Type).code
 		}
 	}
 	for i, assignment := range assignments {
-		r.b.assign(r.f.vars[assignment.To], values[i])
+		r.b.assign(r.f.vars[assignment.To].value, values[i])
 	}
-}
-
-// nextValue returns what a var is to hold. A list that is added to grows in place, so that collecting entries in a
-// loop takes linear time. Nobody can tell, since no other list is given its spare room.
-func (s *site) nextValue(v *model.Decl, e model.Expr) string {
-	t := v.Type
-	if t.Kind != types.ListKind || t.Optional {
-		return s.As(e, t)
-	}
-	sum, name := e, ""
-	if convert, ok := e.(*model.Convert); ok {
-		sum, name = convert.X, convert.Name
-	}
-	if sum, ok := sum.(*model.Binary); ok && sum.Op == "+" {
-		unbounded := t.Bounded(types.Bounds{})
-		if self, ok := sum.X.(*model.DeclRef); ok && self.Decl == v && types.Conforms(sum.Y.Type(), unbounded) {
-			grown := "append(" + s.f.vars[v].name + ", " + s.As(sum.Y, unbounded) + "...)"
-			return s.Types.Convert(s.body().Within(name), grown, unbounded, t)
-		}
-	}
-	return "slices.Clip(" + s.As(e, t) + ")"
 }
 
 func (r *run) respond(step *model.Step) {

@@ -33,7 +33,7 @@ type function struct {
 	origin    *port    // the item that starts the run
 
 	decls       map[*model.Decl]*value
-	vars        map[*model.Decl]*variable
+	vars        map[*model.Decl]mutable
 	assigners   map[*model.Decl]stepSet    // the steps that assign a var and that a dry run may leave out
 	arguments   map[*model.Decl]model.Expr // of the reusable action at hand
 	connections map[*model.Connection]string
@@ -50,7 +50,7 @@ type function struct {
 func (g *generator) newFunction(w *model.Workflow) *function {
 	return &function{
 		generator: g, workflow: w, names: g.file.Names.Scope(),
-		decls: map[*model.Decl]*value{}, vars: map[*model.Decl]*variable{}, arguments: map[*model.Decl]model.Expr{},
+		decls: map[*model.Decl]*value{}, vars: map[*model.Decl]mutable{}, arguments: map[*model.Decl]model.Expr{},
 		connections: map[*model.Connection]string{}, inPass: map[*model.Repetition]parts{}, rowsAtHand: map[*model.Row]rowAtHand{},
 		ports: map[outlet]*port{}, given: map[model.Stmt]*port{}, owned: map[ownKey]*value{},
 		streams: map[model.Stmt]*value{}, tryOf: map[model.Stmt]*model.Try{}, assigners: map[*model.Decl]stepSet{},
@@ -154,13 +154,17 @@ func (f *function) declare(decl *model.Decl, item *port, b *block) {
 		v.code = s.orDefault(decl, "config."+f.settings+"."+f.file.FieldName(f.configs, decl.Name))
 	case model.Var:
 		f.directive(b, decl.Span)
-		f.vars[decl] = f.typed(decl.Name, decl.Type)
-		b.assign(f.vars[decl], s.nextValue(decl, decl.Value))
-		b.anchor(f.vars[decl])
-		v.code = f.vars[decl].name
+		held := mutable{f.typed(decl.Name, decl.Type), f.variable(decl.Name+" tail", "value.Tail")}
+		b.assign(held.value, s.NextValue(decl, decl.Value, held.tail.name))
+		b.anchor(held.value)
+		b.anchor(held.tail)
+		f.vars[decl], v.code = held, held.value.name
 	}
 	f.decls[decl] = v
 }
+
+// A mutable is the locals behind a var: its value, and the value.Tail into which that may grow.
+type mutable struct{ value, tail *variable }
 
 // orDefault returns an input or a config, given its field. Null, like a missing field, takes the default.
 func (s *site) orDefault(decl *model.Decl, field string) string {

@@ -13,11 +13,12 @@ import (
 // list compiles a step that lists. Its entries go straight to their only reader if they can. Otherwise they are all
 // fetched now, and kept if something needs them.
 func (r *run) list(step *model.Step) func() *value {
-	t := types.ListOf(step.Result.Elem)
+	projected := r.f.project(step)
+	t := types.ListOf(projected.held)
 	entry := r.Types.Type(t.Elem, step.Name+" entry")
 	list := r.f.variable(step.Name+" list", "runtime.List["+entry+"]")
-	r.b.assignOr(list, r.openList(step, t), r.b.fail("err"))
-	s, streamed := r.later(), r.f.canStream(step, t.Elem)
+	r.b.assignOr(list, r.openList(step, t, projected.narrowing), r.b.fail("err"))
+	s, streamed := r.later(), r.f.canStream(step, step.Result.Elem)
 	kept := lazy(func() *value {
 		entries := s.keepOr(step.Name, list.name+".Collect(s)", t, s.b.fail("err"))
 		if streamed {
@@ -27,7 +28,7 @@ func (r *run) list(step *model.Step) func() *value {
 	})
 	switch bounds := step.Result.Bounds; {
 	case streamed:
-		r.f.streams[step.OnlyReader] = &value{code: list.name}
+		r.f.streams[step.OnlyReader] = &value{code: list.name, t: t}
 	case bounds.Min.Set || bounds.Max.Set:
 		kept()
 	default:
@@ -41,9 +42,9 @@ func (r *run) list(step *model.Step) func() *value {
 }
 
 // openList returns the call that gives a step's runtime.List.
-func (r *run) openList(step *model.Step, t *types.Type) string {
+func (r *run) openList(step *model.Step, t *types.Type, narrowing string) string {
 	if step.Kind.Name == "file.read" && !r.f.mocked {
-		return fmt.Sprintf("file.Read(s, %s, %s, %s)", r.id, r.fileAt(step), r.entryCodec(step, t.Elem))
+		return fmt.Sprintf("file.Read(s, %s, %s, %s)", r.id, r.fileAt(step), r.Types.Codec(t.Elem, step.Name)+narrowing)
 	}
 	open := "runtime.Pages"
 	if (step.Listing == kind.Streamed || r.f.mayShift(step)) && !r.f.mocked {

@@ -14,6 +14,8 @@ type repetition struct {
 	*model.Repetition
 	*run
 	name string
+	// held is the type in which the items are held.
+	held *types.Type
 	// result is the type of an entry of results, or nil if no pass's result is needed.
 	result *types.Type
 	// last holds the result of the latest pass, if something reads it.
@@ -53,9 +55,12 @@ func shown(body model.Block) bool {
 
 // repeat compiles a repetition whose passes body compiles, and returns what it gives when it is done.
 func (r *run) repeat(of *model.Repetition, showResults bool, body func(entry *port, p *pass)) parts {
-	l := &repetition{Repetition: of, run: r, name: r.stmt.Head().Name}
+	l := &repetition{Repetition: of, run: r, name: r.stmt.Head().Name, held: of.Item}
+	if of.Batch == 0 {
+		l.held = r.heldAs(of.Item)
+	}
 	resultType := "struct{}"
-	itemType := r.Types.Type(of.Item, l.name+" item")
+	itemType := r.Types.Type(l.held, l.name+" item")
 	if showResults || of.Reads&(model.Results|model.Items|model.Last) != 0 {
 		l.result = of.Result.OrNull()
 		resultType = r.Types.Type(l.result, l.name+" result")
@@ -106,6 +111,14 @@ func (r *run) entries(list model.Expr, entry *types.Type) string {
 	return "runtime.Slice(" + r.As(list, types.ListOf(entry)) + ")"
 }
 
+// heldAs returns the type in which [run.entries] gives entries of the type entry; see [projection].
+func (r *run) heldAs(entry *types.Type) *types.Type {
+	if stream := r.f.streams[r.stmt]; stream != nil && entry.Dynamic() {
+		return stream.t.Elem
+	}
+	return entry
+}
+
 func (l *repetition) keep() string {
 	var kept []string
 	for i, part := range [...]model.Parts{model.Results, model.Items, model.Errors} {
@@ -132,7 +145,7 @@ func (l *repetition) enter(b *block, p *pass, item string) *port {
 	}
 	bound[model.Item] = bound[model.Index]
 	if item != "" {
-		bound[model.Item] = known(&value{code: item, t: l.Item, level: inner.level})
+		bound[model.Item] = known(&value{code: item, t: l.held, level: inner.level})
 	}
 	l.f.inPass[l.Repetition] = bound
 	return entry

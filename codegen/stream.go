@@ -84,7 +84,8 @@ func (f *function) fuse(stmts []model.Stmt, in *port) {
 	split, list := stmts[0].(*model.Step), in.each() // one item, though it may be held as a row
 	r := f.start(split, list)
 	entryType := split.Field("list").Type().Elem
-	goType, entry := r.Types.Type(entryType, split.Name), r.Temp("entry")
+	held := r.heldAs(entryType)
+	goType, entry := r.Types.Type(held, split.Name), r.Temp("entry")
 	limited := r.result(split.Name+" limited", "runtime.List["+goType+"]", fmt.Sprintf("runtime.Limited(s, %s, %s)", r.id, r.entries(split.Field("list"), entryType)))
 	above := r.b.hole()
 	body := r.b.closure(fmt.Sprintf("if err := %s.Visit(s, func(%s %s) error", limited, entry, goType), "",
@@ -92,7 +93,7 @@ func (f *function) fuse(stmts []model.Stmt, in *port) {
 	inner := newScope(body, list.level()+1, in.guard.scope.pass)
 	inner.above = above
 	item := list.under(inner.root)
-	given := &value{code: entry, t: entryType, level: inner.level}
+	given := &value{code: entry, t: held, level: inner.level}
 	if !types.Conforms(entryType, split.Result) || !types.Identical(entryType, split.Result) {
 		index := f.counted(split, item).find(key{split, position}).code
 		s := f.site(item, body, split.Name, func(err string) string { return r.blame("value.InEntry(int(" + index + "), " + err + ")") })

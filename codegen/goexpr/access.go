@@ -9,6 +9,16 @@ import (
 	"github.com/flowc-dev/flowc/codegen/gotype"
 )
 
+// member compiles x.name. An `any` that is held as a struct with that field is not made dynamic for it.
+func (c *Compiler) member(e *model.Field) (string, *types.Type) {
+	if e.X.Type().Dynamic() {
+		if code, held := c.Ref(e.X); code != "" && held.Field(e.Name) == types.Any {
+			return c.field(code, held, e.Name)
+		}
+	}
+	return c.field(c.Expr(e.X), e.X.Type(), e.Name)
+}
+
 // field reads a field of code, a t. A null optional holds a zero struct, whose
 // fields are null or zero in turn, so no test is needed.
 func (c *Compiler) field(code string, t *types.Type, name string) (string, *types.Type) {

@@ -75,7 +75,7 @@ func (c *Compiler) compile(e model.Expr, want *types.Type) (string, *types.Type)
 	case *model.RowRef:
 		return c.rowRef(e)
 	case *model.Field:
-		return c.field(c.Expr(e.X), e.X.Type(), e.Name)
+		return c.member(e)
 	case *model.Element:
 		return c.element(e)
 	case *model.Unary:

@@ -26,11 +26,23 @@ type Codec[T any] struct {
 	used    []string
 }
 
-// Only returns the codec for objects of which nothing is ever read but these fields, which must differ.
+// Only returns the codec for objects of which nothing is ever read but these fields.
 func (c Codec[T]) Only(fields ...string) Codec[T] {
 	c.partial, c.used = true, fields
-	if decode, isAny := any(&c.Decode).(*DecodeFunc[Value]); isAny && c.Kind == KindAny {
-		*decode = func(d *Decoder, v *Value) error { return d.someFields(v, fields) }
+	return c
+}
+
+// OfAny returns the codec for values of any kind, of which nothing is ever read but the fields of T. They are all
+// `any`, and are null for a value that is no object.
+func (c Codec[T]) OfAny() Codec[T] {
+	decodeObject := c.Decode
+	c = c.Only(MapList(c.Fields, func(f Field) string { return f.Name })...)
+	c.Shape, c.Decode = Shape{Kind: KindAny}, func(d *Decoder, v *T) error {
+		if d.peek() == '{' {
+			return decodeObject(d, v)
+		}
+		*v = *new(T)
+		return d.Skip()
 	}
 	return c
 }
@@ -63,9 +75,16 @@ func AnyCodec() Codec[Value] {
 func (c Codec[T]) Parse(text string) (T, error) { return Decode(text, c.Decode) }
 
 // FromValue gives a dynamic value this type, enforcing its sizes.
-func (c Codec[T]) FromValue(v Value) (T, error) {
-	if same, ok := any(&v).(*T); ok && c.Kind == KindAny {
-		return *same, nil
+func (c Codec[T]) FromValue(v Value) (typed T, err error) {
+	switch plain := any(&typed).(type) {
+	case *string:
+		*plain, err = v.AsString()
+		*plain = validUTF8(*plain)
+		return typed, err
+	case *Value:
+		if *plain = v; c.Kind == KindAny {
+			return typed, nil
+		}
 	}
 	return Convert(v, AppendValue, c.Decode)
 }

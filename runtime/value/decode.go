@@ -4,7 +4,6 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
-	"unsafe"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -127,7 +126,7 @@ func (d *Decoder) quoted() (string, error) {
 func unescape(quoted string) string {
 	// The only error left is bad UTF-8 or half a surrogate pair, which it replaces as encoding/json does.
 	plain, _ := jsontext.AppendUnquote(make([]byte, 0, len(quoted)), bytesOf(quoted))
-	return unsafe.String(unsafe.SliceData(plain), len(plain))
+	return stringOf(plain)
 }
 
 // validUTF8 replaces each byte that is not UTF-8 with U+FFFD, as encoding/json does.

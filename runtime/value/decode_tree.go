@@ -42,36 +42,6 @@ func (d *Decoder) objectValue() (Value, error) {
 	return Object(stack.close(mark)...), fields.Err
 }
 
-// someFields reads any value, but builds only the given fields of an object.
-func (d *Decoder) someFields(v *Value, keys []string) error {
-	if d.peek() != '{' {
-		return d.Value(v)
-	}
-	members := d.tree.members.reserve(len(keys))[:len(keys)]
-	for i, key := range keys {
-		members[i].Key = key // one that is missing reads as null all the same
-	}
-	fields := d.Object()
-	for fields.Next() {
-		if found := among(keys, fields.Key); found < 0 {
-			fields.Err = d.Skip()
-		} else {
-			members[found].Value, fields.Err = d.value()
-		}
-	}
-	*v = distinctObject(members)
-	return fields.Err
-}
-
-func among(keys []string, key string) int {
-	for i, other := range keys {
-		if len(other) == len(key) && (key == "" || other[0] == key[0] && other == key) {
-			return i
-		}
-	}
-	return -1
-}
-
 func (d *Decoder) listValue() (Value, error) {
 	stack := &d.tree.entries
 	mark := len(stack.open)

@@ -29,11 +29,6 @@ func Object(members ...Member) Value {
 			return newIndexedObject(members)
 		}
 	}
-	return distinctObject(members)
-}
-
-// distinctObject is Object for members whose keys are known to differ.
-func distinctObject(members []Member) Value {
 	return Value{kind: KindObject, ptr: unsafe.Pointer(unsafe.SliceData(members)), bits: uint64(len(members))}
 }
 

@@ -94,3 +94,29 @@ func TestTimesCompareByInstant(t *testing.T) {
 		t.Errorf("got %d, %v", order, err)
 	}
 }
+
+func TestTailGrowsInPlaceAndChangesNoEarlierValue(t *testing.T) {
+	for _, c := range []struct{ start, one, other, want string }{
+		{`""`, `"a"`, `"b"`, `"aaa" "aab" "aaab"`},
+		{`[]`, `[1]`, `[2]`, `[1,1,1] [1,1,2] [1,1,1,2]`},
+	} {
+		var tail value.Tail
+		add := func(a, b value.Value) value.Value {
+			sum, err := tail.Add(a, b)
+			if err != nil {
+				t.Fatal(err)
+			}
+			return sum
+		}
+		one, other := parse(t, c.one), parse(t, c.other)
+		two := add(add(parse(t, c.start), one), one)
+		three, forked := add(two, one), add(two, other)
+		long := add(three, other)
+		if got := three.String() + " " + forked.String() + " " + long.String(); got != c.want {
+			t.Errorf("got %s, want %s", got, c.want)
+		}
+		if allocations := testing.AllocsPerRun(1000, func() { long = add(long, one) }); allocations > 0 {
+			t.Errorf("adding %s copies all before it", c.one)
+		}
+	}
+}
