@@ -124,22 +124,39 @@ func parseCommon(text string, place *time.Location) (time.Time, error) {
 		plain, place = local, time.UTC
 	}
 	var readings []time.Time
+	clock := clockLayout(plain)
 	for _, date := range dateLayouts(plain) {
-		for _, clock := range [...]string{"", " 15:04", " 15:04:05", " 3:04 PM", " 3:04:05 PM", " 15:04:05 -0700"} {
-			if t, err := time.ParseInLocation(date+clock, plain, place); err == nil && !slices.ContainsFunc(readings, t.Equal) {
-				readings = append(readings, t)
-			}
+		if t, err := time.ParseInLocation(date+clock, plain, place); err == nil && !slices.ContainsFunc(readings, t.Equal) {
+			readings = append(readings, t)
 		}
 	}
-	switch described := value.String(text).Describe(); len(readings) {
-	case 0:
-		return time.Time{}, value.Errorf(`%s is not a date in a known form; give parse_date a layout, such as "%%d/%%m/%%y"`, described)
-	case 1:
+	if len(readings) == 1 {
 		return readings[0], nil
-	default:
-		return time.Time{}, value.Errorf(`%s may be %s or %s; give parse_date a layout, such as "%%d/%%m/%%Y"`,
-			described, readings[0].Format("2 January"), readings[1].Format("2 January"))
 	}
+	described := value.String(text).Describe()
+	if len(readings) == 0 {
+		return time.Time{}, value.Errorf(`%s is not a date in a known form; give parse_date a layout, such as "%%d/%%m/%%y"`, described)
+	}
+	return time.Time{}, value.Errorf(`%s may be %s or %s; give parse_date a layout, such as "%%d/%%m/%%Y"`,
+		described, readings[0].Format("2 January"), readings[1].Format("2 January"))
+}
+
+// clockLayout gives the one layout that the time of day at the end of text, which is in upper case, could have.
+func clockLayout(text string) string {
+	_, clock, _ := strings.Cut(text, ":")
+	seconds := ""
+	if strings.Contains(clock, ":") {
+		seconds = ":05"
+	}
+	switch {
+	case clock == "":
+		return ""
+	case strings.HasSuffix(clock, "M"):
+		return " 3:04" + seconds + " PM"
+	case strings.ContainsAny(clock, "+-"):
+		return " 15:04:05 -0700"
+	}
+	return " 15:04" + seconds
 }
 
 // cutUTC removes a name for UTC. Other abbreviations, such as CST, stand for several zones.

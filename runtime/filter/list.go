@@ -1,18 +1,18 @@
 package filter
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/flowc-dev/flowc/runtime/list"
 	"github.com/flowc-dev/flowc/runtime/value"
 )
 
 // Sum adds the entries that are not null. The total of ints is an int.
-func Sum[T any](list []T, dynamic func(T) value.Value) (value.Value, error) {
+func Sum[T any](entries []T, dynamic func(T) value.Value) (value.Value, error) {
 	total := value.Int(0)
-	for i := range list {
-		entry := dynamic(list[i]).Or(value.Int(0))
+	for i := range entries {
+		entry := dynamic(entries[i]).Or(value.Int(0))
 		_, err := entry.AsNumber()
 		if err == nil {
 			total, err = value.Add(total, entry)
@@ -25,20 +25,20 @@ func Sum[T any](list []T, dynamic func(T) value.Value) (value.Value, error) {
 }
 
 // Min gives the least entry that is not null.
-func Min[T any](list []T, dynamic func(T) value.Value) (value.Opt[T], error) {
-	return extreme(list, dynamic, -1)
+func Min[T any](entries []T, dynamic func(T) value.Value) (value.Opt[T], error) {
+	return extreme(entries, dynamic, -1)
 }
 
 // Max gives the greatest entry that is not null.
-func Max[T any](list []T, dynamic func(T) value.Value) (value.Opt[T], error) {
-	return extreme(list, dynamic, +1)
+func Max[T any](entries []T, dynamic func(T) value.Value) (value.Opt[T], error) {
+	return extreme(entries, dynamic, +1)
 }
 
-func extreme[T any](list []T, dynamic func(T) value.Value, sign int) (value.Opt[T], error) {
+func extreme[T any](entries []T, dynamic func(T) value.Value, sign int) (value.Opt[T], error) {
 	var best value.Opt[T]
 	var bestValue value.Value
-	for i := range list {
-		entry := dynamic(list[i])
+	for i := range entries {
+		entry := dynamic(entries[i])
 		if entry.IsNull() {
 			continue
 		}
@@ -47,69 +47,54 @@ func extreme[T any](list []T, dynamic func(T) value.Value, sign int) (value.Opt[
 			return value.Opt[T]{}, value.InEntry(i, err)
 		}
 		if !best.Valid || order == sign {
-			best, bestValue = value.Some(list[i]), entry
+			best, bestValue = value.Some(entries[i]), entry
 		}
 	}
 	return best, nil
 }
 
 // Join gives the entries as a template shows them, with separator between them.
-func Join[T any](list []T, dynamic func(T) value.Value, separator string) string {
-	return strings.Join(value.MapList(list, func(entry T) string { return dynamic(entry).Text() }), separator)
+func Join[T any](entries []T, dynamic func(T) value.Value, separator string) string {
+	return strings.Join(value.MapList(entries, func(entry T) string { return dynamic(entry).Text() }), separator)
 }
 
 // Sort gives the entries in the order of [value.Compare]. Equal entries keep their order.
-func Sort[T any](list []T, dynamic func(T) value.Value) []T {
-	type keyed struct {
-		key   value.Value
-		index int
-	}
-	keys := make([]keyed, len(list))
-	for i := range list {
-		keys[i] = keyed{dynamic(list[i]), i}
-	}
-	slices.SortFunc(keys, func(a, b keyed) int { return cmp.Or(value.Compare(a.key, b.key), a.index-b.index) })
-	return value.MapList(keys, func(k keyed) T { return list[k.index] })
+func Sort[T any](entries []T, dynamic func(T) value.Value) []T {
+	return list.Sort(entries, value.MapList(entries, dynamic), value.Compare, false)
 }
 
 // SortBy is [Sort] on one field of each entry.
-func SortBy[T any](list []T, dynamic func(T) value.Value, field string) []T {
-	return Sort(list, func(entry T) value.Value { return dynamic(entry).Field(field) })
+func SortBy[T any](entries []T, dynamic func(T) value.Value, field string) []T {
+	return Sort(entries, func(entry T) value.Value { return dynamic(entry).Field(field) })
 }
 
 // Reverse gives the entries, last first.
-func Reverse[T any](list []T) []T {
-	reversed := slices.Clone(list)
+func Reverse[T any](entries []T) []T {
+	reversed := slices.Clone(entries)
 	slices.Reverse(reversed)
 	return reversed
 }
 
 // Unique gives the first of each set of equal entries.
-func Unique[T any](list []T, dynamic func(T) value.Value) []T {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(slices.Clone(list), func(entry T) bool {
-		key := value.Key(dynamic(entry))
-		repeated := seen[key]
-		seen[key] = true
-		return repeated
-	})
+func Unique[T any](entries []T, dynamic func(T) value.Value) []T {
+	return list.Dedupe(entries, value.MapList(entries, func(entry T) string { return value.Key(dynamic(entry)) }))
 }
 
 // Compact gives the entries that are not null.
-func Compact[T any](list []T, dynamic func(T) value.Value) []T {
-	return slices.DeleteFunc(slices.Clone(list), func(entry T) bool { return dynamic(entry).IsNull() })
+func Compact[T any](entries []T, dynamic func(T) value.Value) []T {
+	return slices.DeleteFunc(slices.Clone(entries), func(entry T) bool { return dynamic(entry).IsNull() })
 }
 
 // Pluck gives one field of each entry, or null where it has none.
-func Pluck(list []value.Value, field string) []value.Value {
-	return value.MapList(list, func(entry value.Value) value.Value { return entry.Field(field) })
+func Pluck(entries []value.Value, field string) []value.Value {
+	return value.MapList(entries, func(entry value.Value) value.Value { return entry.Field(field) })
 }
 
 // Flatten puts the entries of a list's lists end to end. Null adds nothing, and
 // any other entry stays as it is.
-func Flatten(list []value.Value) []value.Value {
+func Flatten(entries []value.Value) []value.Value {
 	var flat []value.Value
-	for _, entry := range list {
+	for _, entry := range entries {
 		if entry.Kind() == value.KindList || entry.IsNull() {
 			flat = append(flat, entry.Entries()...)
 		} else {

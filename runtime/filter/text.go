@@ -45,7 +45,10 @@ func Lower(s string) string {
 
 // Capitalize gives s with its first character in title case, and the rest as it is.
 func Capitalize(s string) string {
-	_, size := utf8.DecodeRuneInString(s)
+	first, size := utf8.DecodeRuneInString(s)
+	if first < utf8.RuneSelf {
+		return strings.ToUpper(s[:size]) + s[size:]
+	}
 	return cases.Title(language.Und).String(s[:size]) + s[size:]
 }
 

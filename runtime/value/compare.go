@@ -75,11 +75,22 @@ func Compare(v, w Value) int {
 	case KindList:
 		return slices.CompareFunc(v.Entries(), w.Entries(), Compare)
 	case KindObject:
-		return slices.CompareFunc(v.sortedMembers(), w.sortedMembers(), func(a, b Member) int {
-			return cmp.Or(strings.Compare(a.Key, b.Key), Compare(a.Value, b.Value))
-		})
+		return compareObjects(v, w)
 	}
 	return cmp.Compare(int64(v.bits), int64(w.bits))
+}
+
+// fewMembers is the size of an object whose members can be sorted on the stack.
+const fewMembers = 8
+
+func compareObjects(v, w Value) int {
+	var rooms [2][fewMembers]Member
+	return slices.CompareFunc(v.sortedMembers(rooms[0][:]), w.sortedMembers(rooms[1][:]), func(a, b Member) int {
+		if a.Key != b.Key {
+			return strings.Compare(a.Key, b.Key)
+		}
+		return Compare(a.Value, b.Value)
+	})
 }
 
 // rank is the kind, with ints and numbers as one.
@@ -90,8 +101,9 @@ func (v Value) rank() Kind {
 	return v.kind
 }
 
-func (v Value) sortedMembers() []Member {
-	members := slices.Clone(v.Members())
+// sortedMembers gives an object's members in the order of their keys, in room if they fit.
+func (v Value) sortedMembers(room []Member) []Member {
+	members := append(room[:0], v.Members()...)
 	slices.SortFunc(members, func(a, b Member) int { return strings.Compare(a.Key, b.Key) })
 	return members
 }
@@ -151,7 +163,7 @@ func AppendKey(buf []byte, v Value) []byte {
 		}
 	case KindObject:
 		buf = binary.AppendUvarint(buf, uint64(len(v.Members())))
-		for _, m := range v.sortedMembers() {
+		for _, m := range v.sortedMembers(make([]Member, fewMembers)) {
 			buf = AppendKey(appendCounted(buf, m.Key), m.Value)
 		}
 	}

@@ -52,13 +52,25 @@ func ParseTimeIn(text string, zone *time.Location) (time.Time, error) {
 	if n := len(time.DateOnly); len(iso) > n && iso[n] == ' ' {
 		iso = iso[:n] + "T" + strings.Replace(iso[n+1:], " ", "", 1)
 	}
-	for _, layout := range [...]string{
-		time.RFC3339, time.DateOnly, "2006-01-02T15:04:05", "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07",
-		"2006-01-02T15:04", "2006-01-02T15:04Z07:00", "20060102T150405Z0700",
-	} {
+	for _, layout := range isoLayouts(iso) {
 		if t, err := time.ParseInLocation(layout, iso, zone); err == nil {
 			return t, nil
 		}
 	}
 	return time.Time{}, Errorf(`expected a time in ISO 8601, such as "2026-03-01T09:30:00Z", got %s`, String(text).Describe())
+}
+
+// isoLayouts gives the layouts worth trying on text. Each that fails costs more than the one that fits.
+func isoLayouts(text string) []string {
+	switch {
+	case byteAt(text, len("20060102")) == 'T':
+		return []string{"20060102T150405Z0700"}
+	case byteAt(text, len("2006")) != '-':
+		return nil
+	case len(text) == len(time.DateOnly):
+		return []string{time.DateOnly}
+	}
+	return []string{
+		time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07", "2006-01-02T15:04", "2006-01-02T15:04Z07:00",
+	}
 }
