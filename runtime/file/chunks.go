@@ -26,12 +26,14 @@ const (
 // takes no memory itself; unlike a higher GOGC, it adds nothing to a large heap.
 var ballast = sync.OnceValue(func() []byte { return make([]byte, 5<<20) })
 
-// A batch is what has been decoded from a chunk of a file.
+// A batch is what has been decoded from a chunk of a file. It serves one chunk after another.
 type batch[T any] struct {
 	decoder value.Decoder
 	entries []T
 	lines   int   // how many were read, the broken one included
 	err     error // the fault in the last of them
+	end     error // why no chunk follows, which may be io.EOF
+	decoded chan struct{}
 }
 
 // spare returns the place of the next entry, which keep adds to the batch.
@@ -45,48 +47,64 @@ func (b *batch[T]) spare() *T {
 
 func (b *batch[T]) keep() { b.entries = b.entries[:len(b.entries)+1] }
 
-// A slot holds a chunk in flight. Its buffers serve one chunk after another.
-type slot[T any] struct {
-	text    []byte
-	entries []T
-	decoded chan *batch[T]
-}
-
-// readChunks yields the entries of each chunk in order, while other goroutines decode the chunks ahead.
+// readChunks yields the entries of each chunk in order, while other goroutines read and decode the chunks ahead.
 func readChunks[T any](from source, chunks *chunker, yield func(T) bool, decode func(b *batch[T], text []byte) error) error {
-	ring := make([]slot[T], min(3*goruntime.GOMAXPROCS(0), maxChunks))
-	started, line := 0, chunks.above
-	for finished := 0; ; finished++ {
-		for ; chunks.err == nil && started < finished+len(ring); started++ {
-			if started == len(ring) {
-				ballast()
-			}
-			next := &ring[started%len(ring)]
-			next.text, next.decoded = chunks.next(next.text), make(chan *batch[T], 1)
-			go func(own slot[T]) {
-				b := &batch[T]{entries: own.entries[:0]}
-				b.err = decode(b, own.text)
-				own.decoded <- b
-			}(*next)
-		}
-		if finished == started {
-			break
-		}
-		oldest := &ring[finished%len(ring)]
-		b := <-oldest.decoded
+	ahead := min(3*goruntime.GOMAXPROCS(0), maxChunks)
+	p := &pipeline[T]{chunks: chunks, decode: decode, free: make(chan *batch[T], ahead), ordered: make(chan *batch[T], ahead)}
+	defer close(p.free)
+	for range ahead {
+		p.free <- &batch[T]{decoded: make(chan struct{}, 1)}
+	}
+	for range min(goruntime.GOMAXPROCS(0), ahead) {
+		go p.work()
+	}
+	for line := chunks.above; ; ballast() {
+		b := <-p.ordered
+		<-b.decoded
 		for _, entry := range b.entries {
 			if !yield(entry) {
 				return nil
 			}
 		}
-		if oldest.entries, line = b.entries, line+b.lines; b.err != nil {
+		switch line += b.lines; {
+		case b.err != nil:
 			return &LineError{from.name, line, b.err}
+		case errors.Is(b.end, io.EOF):
+			return nil
+		case b.end != nil:
+			return &LineError{from.name, line + 1, b.end}
 		}
+		p.free <- b
 	}
-	if !errors.Is(chunks.err, io.EOF) {
-		return &LineError{from.name, line + 1, chunks.err}
+}
+
+// A pipeline turns chunks into batches on several goroutines. Each decodes the text that it has read itself, which is
+// then still in its processor's cache.
+type pipeline[T any] struct {
+	turn    sync.Mutex // at the chunks
+	chunks  *chunker
+	decode  func(b *batch[T], text []byte) error
+	free    chan *batch[T]
+	ordered chan *batch[T] // as their chunks are in the file, and perhaps not decoded yet
+}
+
+func (p *pipeline[T]) work() {
+	var text []byte
+	for b := range p.free {
+		p.turn.Lock()
+		if p.chunks.err != nil {
+			p.turn.Unlock()
+			return
+		}
+		text = p.chunks.next(text)
+		b.end = p.chunks.err
+		p.ordered <- b
+		p.turn.Unlock()
+
+		b.entries, b.lines = b.entries[:0], 0
+		b.err = p.decode(b, text)
+		b.decoded <- struct{}{}
 	}
-	return nil
 }
 
 // A chunker cuts a text into chunks of whole lines.

@@ -26,7 +26,6 @@ func readCSV[T any](from source, row value.Codec[T], yield func(T) bool) error {
 	columns = slices.DeleteFunc(slices.Clone(columns), func(c column) bool { return !row.Needs(c.Name) })
 	return readChunks(from, t.chunks, yield, func(b *batch[T], chunk []byte) (err error) {
 		var object []byte
-		var block strings.Builder // neighbouring rows share an allocation
 		b.lines, err = t.eachRow(chunk, func(cells []string) (err error) {
 			if len(cells) > width && filled(cells) > width {
 				return fmt.Errorf("the row has %d cells, but the header on line %d has %d: a cell that holds %q needs quotes",
@@ -35,12 +34,7 @@ func readCSV[T any](from source, row value.Codec[T], yield func(T) bool) error {
 			if object, err = appendObject(object[:0], columns, cells); err != nil {
 				return err
 			}
-			if block.Cap()-block.Len() < len(object) {
-				block.Reset()
-				block.Grow(max(len(object), blockSize))
-			}
-			block.Write(object)
-			if err = value.DecodeInto(&b.decoder, block.String()[block.Len()-len(object):], b.spare(), row.Decode); err == nil {
+			if err = row.DecodeBytes(&b.decoder, object, b.spare()); err == nil {
 				b.keep()
 			}
 			return err

@@ -10,12 +10,8 @@ import (
 	"github.com/flowc-dev/flowc/runtime/value"
 )
 
-// blockSize is about how much text neighbouring entries share, and so how much
-// stays in memory for each entry that a workflow keeps.
-const blockSize = 3 << 10
-
-// A lineDecoder reads one line that is not blank.
-type lineDecoder[T any] func(d *value.Decoder, line string, v *T) error
+// A lineDecoder reads one line that is not blank. The line's memory is then used again.
+type lineDecoder[T any] func(d *value.Decoder, line []byte, v *T) error
 
 // readLines yields the entry of each line.
 func readLines[T any](from source, yield func(T) bool, decode lineDecoder[T]) error {
@@ -28,34 +24,32 @@ func readLines[T any](from source, yield func(T) bool, decode lineDecoder[T]) er
 	if err != nil {
 		return err
 	}
-	return readChunks(from, &chunker{reader: io.MultiReader(strings.NewReader(top), rest)}, yield, func(b *batch[T], text []byte) (err error) {
-		for len(text) > 0 && err == nil {
-			end := len(text)
-			if at := bytes.IndexByte(text[min(blockSize, end):], '\n'); at >= 0 {
-				end = blockSize + at + 1
-			}
-			err, text = decodeLines(b, string(text[:end]), decode), text[end:]
-		}
-		return err
-	})
+	chunks := &chunker{reader: io.MultiReader(strings.NewReader(top), rest)}
+	return readChunks(from, chunks, yield, func(b *batch[T], text []byte) error { return decodeLines(b, text, decode) })
 }
 
-func decodeLines[T any](b *batch[T], block string, decode lineDecoder[T]) error {
-	valid := utf8.ValidString(block)
-	for block != "" {
-		var line string
-		line, block, _ = strings.Cut(block, "\n")
+func decodeLines[T any](b *batch[T], text []byte, decode lineDecoder[T]) error {
+	valid := utf8.Valid(text)
+	for line := range bytes.Lines(text) {
 		b.lines++
-		if line == "" || line[0] != '{' && strings.TrimSpace(line) == "" {
+		if line[0] != '{' && len(bytes.TrimSpace(line)) == 0 {
 			continue
 		}
-		if !valid && !utf8.ValidString(line) {
+		if !valid && !utf8.Valid(line) {
 			return disk.ErrNotUTF8
 		}
-		if err := decode(&b.decoder, strings.TrimSuffix(line, "\r"), b.spare()); err != nil {
+		if err := decode(&b.decoder, trimLast(trimLast(line, '\n'), '\r'), b.spare()); err != nil {
 			return err
 		}
 		b.keep()
 	}
 	return nil
+}
+
+// trimLast drops the last byte of a line that is not empty, if it is c.
+func trimLast(line []byte, c byte) []byte {
+	if last := len(line) - 1; line[last] == c {
+		return line[:last]
+	}
+	return line
 }

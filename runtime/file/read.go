@@ -63,15 +63,15 @@ func stream[T any](from source, format Format, entry value.Codec[T], yield func(
 	case CSV:
 		return readCSV(from, entry, yield)
 	case JSONL:
-		return readLines(from, yield, func(d *value.Decoder, line string, v *T) error {
-			if line == "[" || line == "{" {
+		return readLines(from, yield, func(d *value.Decoder, line []byte, v *T) error {
+			if string(line) == "[" || string(line) == "{" {
 				return errors.New(`the value goes on past its line: read a file of one value with format: "json"`)
 			}
-			return value.DecodeInto(d, line, v, entry.Decode)
+			return entry.DecodeBytes(d, line, v)
 		})
 	}
-	return readLines(from, yield, func(_ *value.Decoder, line string, v *T) (err error) {
-		*v, err = fromText(line, entry)
+	return readLines(from, yield, func(_ *value.Decoder, line []byte, v *T) (err error) {
+		*v, err = fromText(string(line), entry)
 		return err
 	})
 }

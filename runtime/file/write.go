@@ -85,9 +85,8 @@ func (c *content) appendValue(decoder *value.Decoder, text, encoded []byte, fiel
 		}
 		return append(text, encoded...), nil
 	}
-	var v value.Value
-	decoder.Reset(string(encoded))
-	if err := decoder.Value(&v); err != nil {
+	v, err := decoder.Parse(encoded)
+	if err != nil {
 		return text, fmt.Errorf("cannot write the value: %w", err)
 	}
 	if c.format == CSV {

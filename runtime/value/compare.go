@@ -103,9 +103,9 @@ func (v Value) rank() Kind {
 
 // sortedMembers gives an object's members in the order of their keys, in room if they fit.
 func (v Value) sortedMembers(room []Member) []Member {
-	members := append(room[:0], v.Members()...)
-	slices.SortFunc(members, func(a, b Member) int { return strings.Compare(a.Key, b.Key) })
-	return members
+	room = append(room[:0], v.Members()...)
+	slices.SortFunc(room, func(a, b Member) int { return strings.Compare(a.Key, b.Key) })
+	return room
 }
 
 // compareNumbers is exact for integers that a float64 cannot tell apart.

@@ -23,6 +23,9 @@ type Decoder struct {
 	trusted bool // the text is our own encoder's, so its depth needs no limit
 	tree    treeBuilder
 	layout  *layout // nil until the second text
+
+	borrowed bool   // the text is going to be overwritten; see [Codec.DecodeBytes]
+	block    []byte // holds the latest copies from borrowed texts
 }
 
 // Reset starts on another text.
@@ -31,7 +34,7 @@ func (d *Decoder) Reset(text string) {
 		d.layout = new(layout)
 	}
 	d.tree.passed(len(d.text))
-	d.text, d.pos, d.depth = text, 0, 0
+	d.text, d.pos, d.depth, d.borrowed = text, 0, 0, false
 }
 
 // End checks that nothing but white space is left.
@@ -77,10 +80,6 @@ func (d *Decoder) String(v *string) (err error) {
 	if d.peek() != '"' {
 		return d.mismatch(KindString)
 	}
-	if end := endOfShortASCII(d.text, d.pos+1); byteAt(d.text, end) == '"' {
-		*v, d.pos = d.text[d.pos+1:end], end+1
-		return nil
-	}
 	*v, err = d.quoted()
 	return err
 }
@@ -102,13 +101,16 @@ func decodeAs[T any](d *Decoder, v *T, as func(Value) (T, error)) error {
 // quoted reads the string whose opening quote is next.
 func (d *Decoder) quoted() (string, error) {
 	text, start := d.text, d.pos+1
-	end, ascii := plainRun(text, start)
-	if end < len(text) && text[end] == '"' {
+	end, ascii := endOfShortASCII(text, start), true
+	if byteAt(text, end) != '"' {
+		end, ascii = plainRun(text, end)
+	}
+	if byteAt(text, end) == '"' {
 		d.pos = end + 1
 		if ascii {
-			return text[start:end], nil
+			return d.lasting(text[start:end]), nil
 		}
-		return validUTF8(text[start:end]), nil
+		return validUTF8(d.lasting(text[start:end])), nil
 	}
 	switch d.pos = endOfString(text, end); byteAt(text, d.pos) {
 	case '"':

@@ -1,5 +1,7 @@
 package value
 
+import "strings"
+
 // Raw is the JSON that an object was read from. A generated struct holds on to
 // it, which costs no copy, so that its undeclared fields and the order of its
 // keys survive when it is passed on whole.
@@ -25,7 +27,7 @@ func (r Raw) Value() Value {
 //	}
 //	return fields.Err
 type Cursor struct {
-	// Key is the current member's key.
+	// Key is the current member's key, which may be a part of a borrowed text.
 	Key string
 	// Err is the outcome of reading the current value. Once it is set, Next
 	// adds the value's place to its path and stops.
@@ -41,7 +43,9 @@ type Cursor struct {
 // Object starts to read an object.
 func (d *Decoder) Object() Cursor {
 	var leads []lead
-	if d.depth == 0 && d.layout != nil {
+	if d.depth > 0 {
+		d.own() // for its Raw
+	} else if d.layout != nil {
 		leads = d.layout[:]
 	}
 	return Cursor{d: d, Err: d.open('{', KindObject), start: d.pos - 1, end: '}', leads: leads}
@@ -69,11 +73,11 @@ func (c *Cursor) Next() bool {
 	if c.Err != nil || uint(c.count) >= uint(len(c.leads)) || len(d.text)-d.pos < maxLead {
 		return c.scan()
 	}
-	l, next := &c.leads[c.count], d.text[d.pos:][:maxLead]
-	if l.size == 0 || (word64(next, 0)^l.words[0])&l.masks[0]|(word64(next, 8)^l.words[1])&l.masks[1] != 0 {
+	l, text, at := &c.leads[c.count], d.text, d.pos
+	if l.size == 0 || (word64(text, at)^l.words[0])&l.masks[0]|(word64(text, at+8)^l.words[1])&l.masks[1] != 0 {
 		return c.scan()
 	}
-	c.Key = next[l.keyFrom:l.keyTo]
+	c.Key = text[at+int(l.keyFrom) : at+int(l.keyTo)]
 	c.count++
 	d.pos += int(l.size)
 	return true
@@ -134,12 +138,18 @@ func (c *Cursor) locate() {
 	case c.end == ']':
 		c.Err = InEntry(c.count-1, c.Err)
 	default:
-		c.Err = InField(c.Key, c.Err)
+		c.Err = InField(strings.Clone(c.Key), c.Err)
 	}
 }
 
-// Raw gives the text of the object that was read to its end.
-func (c *Cursor) Raw() Raw { return Raw(c.d.text[max(c.start, 0):c.d.pos]) }
+// Raw gives the text of the object that was read to its end. It gives none for an outermost object of which only some
+// fields are read.
+func (c *Cursor) Raw() Raw {
+	if c.d.borrowed {
+		return ""
+	}
+	return Raw(c.d.text[max(c.start, 0):c.d.pos])
+}
 
 // Require gives the outcome of reading an object that must have these fields,
 // of which seen tells the ones it had.

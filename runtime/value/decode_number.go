@@ -110,7 +110,7 @@ func (d *Decoder) numberValue() (Value, error) {
 	case !n.exponent && n.digits <= maxExactDigits:
 		return Number(n.float()), nil
 	}
-	return wideNumber(d.text[start:end], n), nil
+	return wideNumber(d.lasting(d.text[start:end]), n), nil
 }
 
 // wideNumber reads a number that has an exponent or many digits, and keeps

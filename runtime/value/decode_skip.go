@@ -120,6 +120,6 @@ func isHex(c byte) bool { return c-'0' <= 9 || c|0x20-'a' <= 'f'-'a' }
 func (d *Decoder) Raw(v *Raw) error {
 	start := d.pos
 	err := d.Skip()
-	*v = Raw(d.text[start:d.pos])
+	*v = Raw(d.lasting(d.text[start:d.pos]))
 	return err
 }

@@ -11,11 +11,6 @@ func (d *Decoder) Value(v *Value) (err error) {
 func (d *Decoder) value() (Value, error) {
 	switch first := d.peek(); {
 	case first == '"':
-		if end := endOfShortASCII(d.text, d.pos+1); byteAt(d.text, end) == '"' {
-			s := d.text[d.pos+1 : end]
-			d.pos = end + 1
-			return String(s), nil
-		}
 		s, err := d.quoted()
 		return String(s), err
 	case first == '{':
@@ -31,6 +26,7 @@ func (d *Decoder) value() (Value, error) {
 }
 
 func (d *Decoder) objectValue() (Value, error) {
+	d.own() // for the keys
 	stack := &d.tree.members
 	mark := len(stack.open)
 	fields := d.Object()

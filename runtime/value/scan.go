@@ -56,9 +56,9 @@ func specialBytes(w uint64) uint64 {
 	return (((w ^ eachByte*0x02) - eachByte*0x21) | ((w ^ eachByte*'\\') - eachByte)) &^ w & highBits
 }
 
-// word64 reads the eight bytes from i on, which s must have, in one load.
+// word64 reads the eight bytes from i on in one load. The caller has checked that s has them.
 func word64(s string, i int) uint64 {
-	return binary.LittleEndian.Uint64(bytesOf(s)[i:])
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(s)), i))[:])
 }
 
 // bytesOf gives the bytes of s, for reading only.

@@ -1,0 +1,54 @@
+package value
+
+import (
+	"cmp"
+	"strings"
+)
+
+// blockSize is how much memory the copies from neighbouring texts share, and so
+// about how much stays in memory for each value that a workflow keeps.
+const blockSize = 3 << 10
+
+// DecodeBytes reads a whole JSON text that the caller is going to overwrite. It copies the text or, if only some
+// fields of it are ever read, just their strings: most of a streamed file then never reaches the heap.
+func (c *Codec[T]) DecodeBytes(d *Decoder, text []byte, v *T) error {
+	d.Reset(stringOf(text))
+	if d.borrowed = true; !c.partial {
+		d.own()
+	}
+	if err := c.Decode(d, v); err != nil {
+		return err
+	}
+	return d.End()
+}
+
+// Parse is [Parse] for many texts in turn, each of which the caller is going to overwrite.
+func (d *Decoder) Parse(text []byte) (Value, error) {
+	d.Reset(d.copyOf(stringOf(text)))
+	v, err := d.value()
+	return v, cmp.Or(err, d.End())
+}
+
+// own goes on in a copy of a borrowed text. It comes before anything but a string takes a part of the text.
+func (d *Decoder) own() { d.text, d.borrowed = d.lasting(d.text), false }
+
+// lasting gives a part of the text in memory that does not change.
+func (d *Decoder) lasting(part string) string {
+	if d.borrowed {
+		return d.copyOf(part)
+	}
+	return part
+}
+
+func (d *Decoder) copyOf(part string) string {
+	if len(part) > cap(d.block)-len(d.block) {
+		if len(part) > blockSize/4 {
+			return strings.Clone(part)
+		}
+		d.block = make([]byte, 0, blockSize)
+	}
+	start := len(d.block)
+	d.block = d.block[:start+len(part)]
+	copy(d.block[start:], part)
+	return stringOf(d.block[start:])
+}
