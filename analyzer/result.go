@@ -41,13 +41,17 @@ type Workflow struct {
 	Foreign
 
 	options count.Options
+	// calledInFile is shared by the workflows of a file: the steps of calls that their counts have followed.
+	calledInFile *int
 	facts   map[any]any // by Fact
 }
 
 // Count returns Counts, and works them out if that has been put off.
 func (w *Workflow) Count() *count.Counts {
 	if w.Counts == nil {
+		w.options.CalledElsewhere = *w.calledInFile
 		w.Counts = count.Count(w.Graph, w.options)
+		*w.calledInFile += w.Counts.Called
 	}
 	return w.Counts
 }

@@ -64,13 +64,12 @@ func (w *Workspace) Analyze(file *source.File) (*Result, error) {
 	} else if err := w.readForeign(result); err != nil {
 		return nil, fmt.Errorf("%s: %w", file.Name, err)
 	}
-	called := 0
+	called := new(int)
 	for _, workflow := range slices.Backward(result.Workflows) { // The last is the main one, and has first claim on the limit.
-		workflow.options.CalledElsewhere = called
+		workflow.calledInFile = called
 		if err := w.count(workflow, result); err != nil {
 			return nil, err
 		}
-		called += workflow.Counts.Called
 	}
 	result.Partial = result.HasErrors()
 	for _, rule := range w.Rules {
