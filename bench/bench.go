@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"fmt"
 	"io"
 	"log"
@@ -75,7 +76,18 @@ func (b *bench) copy(from, name string) { b.write(name, string(must(os.ReadFile(
 
 func (b *bench) read(name string) []byte { return must(os.ReadFile(b.path(name))) }
 
-func (b *bench) remove(name string) { check(os.RemoveAll(b.path(name))) }
+func (b *bench) exists(name string) bool {
+	_, err := os.Stat(b.path(name))
+	return err == nil
+}
+
+func (b *bench) remove(names ...string) {
+	for _, name := range names {
+		check(os.RemoveAll(b.path(name)))
+	}
+}
+
+func (b *bench) lines(name string) int { return bytes.Count(b.read(name), []byte("\n")) }
 
 // compile builds a workflow with flowc, and returns the binary's path.
 func (b *bench) compile(name, source string) string {

@@ -31,6 +31,7 @@ type options struct {
 	flowc    string
 	tools    string
 	n8n, asl string
+	probe    string
 	alone    bool
 	keep     bool
 }
@@ -53,7 +54,9 @@ func main() {
 		}
 		results = append(results, b.results...)
 	}
-	printTable(os.Stdout, results, opts.runs)
+	if results != nil {
+		printTable(os.Stdout, results, opts.runs)
+	}
 	if failed {
 		os.Exit(1)
 	}
@@ -67,12 +70,13 @@ func parseFlags() ([]workload, *options) {
 	flag.StringVar(&opts.tools, "tools", filepath.Join(cache, "flowc-bench"), "install the peers in `DIR`")
 	flag.StringVar(&opts.n8n, "n8n", "", "check the n8n workflows in `DIR`, and not generated ones")
 	flag.StringVar(&opts.asl, "asl", "", "check the state machines in `DIR`, and not generated ones")
+	flag.StringVar(&opts.probe, "probe", "", "sweep only the filters and kinds whose names start with `PREFIX`")
 	flag.BoolVar(&opts.alone, "alone", false, "leave out the peers that have to be installed")
 	flag.BoolVar(&opts.keep, "keep", false, "keep each workload's folder, for profiling")
 	flag.Usage = func() {
 		log.Print("usage: go run . [flags] [WORKLOAD...]\n\nA WORKLOAD may hold *. The default is all of them:")
 		for _, w := range workloads {
-			log.Printf("  %-12s %s", w.name, w.about)
+			log.Printf("  %-14s %s", w.name, w.about)
 		}
 		log.Print("\nFlags:")
 		flag.PrintDefaults()

@@ -1,12 +1,9 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"net"
 	"os/exec"
 	"strconv"
-	"time"
 )
 
 func init() {
@@ -65,27 +62,16 @@ func (b *bench) withTemporal(run func(race temporalRace, url string)) {
 }
 
 func (b *bench) startTemporal(program string) (address string, stop func()) {
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
-	address = listener.Addr().String()
-	check(listener.Close())
+	at := freeAddress()
 	server := exec.Command(program, "server", "start-dev", "--headless", "--ip", "127.0.0.1",
-		"--port", strconv.Itoa(listener.Addr().(*net.TCPAddr).Port),
+		"--port", strconv.Itoa(at.Port),
 		"--db-filename", b.path("temporal.db"), "--sqlite-pragma", "journal_mode=WAL",
 		"--dynamic-config-value", "history.transferProcessorMaxPollRPS=10000",
 		"--dynamic-config-value", "history.timerProcessorMaxPollRPS=10000")
 	server.Env = []string{"HOME=" + b.dir, "TEMPORAL_VERSION_CHECK_DISABLED=1"}
-	check(server.Start())
-	stop = func() {
-		_ = server.Process.Kill()
-		_ = server.Wait()
-	}
-	for range 100 {
-		probe := exec.Command(program, "workflow", "count", "--address", address)
-		if probe.Env = server.Env; probe.Run() == nil {
-			return address, stop
-		}
-		time.Sleep(200 * time.Millisecond)
-	}
-	stop()
-	panic(failure{errors.New("the Temporal server did not start")})
+	return at.String(), startServer(server, func() error {
+		probe := exec.Command(program, "workflow", "count", "--address", at.String())
+		probe.Env = server.Env
+		return probe.Run()
+	})
 }
