@@ -1,6 +1,7 @@
 package config_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -74,6 +75,15 @@ func TestChangingABuiltinPlatformKeepsTheRest(t *testing.T) {
 	got := [][]int64{costs(settings.Platform("glow")), costs(platform.Builtin("glow"))}
 	if diff := cmp.Diff([][]int64{{0, 1, 2, 3}, {1, 1, 1, 1}}, got); diff != "" || !settings.Platform("glow").RefusesNesting() {
 		t.Errorf("costs on the changed and the built-in glow (-want +got):\n%s", diff)
+	}
+}
+
+func TestSizeLimit(t *testing.T) {
+	if _, err := parse(strings.Repeat("#\n", 128<<10)); err != nil {
+		t.Error(err)
+	}
+	if _, err := parse(strings.Repeat("#\n", 129<<10)); err == nil || !strings.HasSuffix(err.Error(), "the limit is 256 KiB") {
+		t.Errorf("got %v", err)
 	}
 }
 

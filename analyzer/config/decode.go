@@ -11,14 +11,11 @@ import (
 	"github.com/flowc-dev/flowc/grammar/source"
 )
 
-// maxSize is enough for the usage of tens of thousands of workflows.
-const maxSize = 4 << 20
-
-// Decode reads a YAML settings file into value. A key that value has no field for is an error, as is any other
-// fault; the error is an *[Error]. An empty file leaves value as it is.
-func Decode(file *source.File, value any) error {
-	if len(file.Text) > maxSize {
-		return &Error{file.Name, 1, fmt.Sprintf("the file is too large: the limit is %d MiB", maxSize>>20)}
+// Decode reads a YAML settings file of up to limit bytes into value. A key that value has no field for is an error, as
+// is any other fault; the error is an *[Error]. An empty file leaves value as it is.
+func Decode(file *source.File, limit int, value any) error {
+	if len(file.Text) > limit {
+		return &Error{file.Name, 1, fmt.Sprintf("the file is too large: the limit is %d KiB", limit>>10)}
 	}
 	if holdsNothing(file.Text) {
 		return nil

@@ -13,6 +13,9 @@ import (
 	"github.com/flowc-dev/flowc/grammar/source"
 )
 
+// maxSize holds thousands of prices. The YAML library compares each key of a mapping with every other.
+const maxSize = 256 << 10
+
 // layout is the file as it is written.
 type layout struct {
 	Threshold int64                         `yaml:"threshold"`
@@ -33,7 +36,7 @@ type places struct {
 func Parse(file *source.File, rules []string) (*Config, error) {
 	written, at := layout{Threshold: DefaultThreshold}, places{}
 	for _, into := range []any{&written, &at} {
-		if err := Decode(file, into); err != nil {
+		if err := Decode(file, maxSize, into); err != nil {
 			return nil, err
 		}
 	}

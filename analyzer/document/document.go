@@ -17,9 +17,10 @@ import (
 
 // The limits on a document. Past one, parsing fails with an [Error].
 const (
-	MaxSize    = 256 << 20 // bytes of text
-	MaxDepth   = 1000      // objects and arrays inside one another
-	MaxAliased = 1_000_000 // values that a YAML document's aliases stand for
+	MaxSize     = 256 << 20 // bytes of text
+	MaxYAMLSize = 8 << 20   // bytes of YAML, which takes a hundred times that to parse; AWS accepts 1 MB
+	MaxDepth    = 1000      // objects and arrays inside one another
+	MaxAliased  = 1_000_000 // values that a YAML document's aliases stand for
 )
 
 // An Error says where and why a text is not a document.
@@ -50,8 +51,8 @@ func errorAt(text string, offset int, format string, args ...any) *Error {
 	return &Error{source.Span{Start: offset, End: offset}, fmt.Sprintf(format, args...)}
 }
 
-func tooLarge(text string) *Error {
-	return errorAt(text, 0, "the file holds %d MiB, and the limit is %d MiB", len(text)>>20, MaxSize>>20)
+func tooLarge(text string, limit int) *Error {
+	return errorAt(text, 0, "the file holds %d MiB, and the limit is %d MiB", len(text)>>20, limit>>20)
 }
 
 func tooDeep(text string, offset int) *Error {

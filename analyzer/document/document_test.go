@@ -83,6 +83,7 @@ func TestErrors(t *testing.T) {
 		{"deep.json", deep, "1:1001: values are nested more than 1000 deep"},
 		{"deep and large.json", deep[:1001] + strings.Repeat(" ", largeBytes) + deep[1001:], "1:1001: values are nested more"},
 		{"deep.yaml", deep, "1:1001: values are nested more than 1000 deep"},
+		{"large.yaml", strings.Repeat("- a\n", 9<<18), "1:1: the file holds 9 MiB, and the limit is 8 MiB"},
 		{"bad.yaml", "a: 1\nb: c: d\n", "2:5: the YAML is not valid"},
 		{"circle.yaml", "a: &a [*a]", "1:8: the alias *a stands for"},
 		{"laughs.yaml", laughs, "18:18: aliases stand for more than 1000000 values"},

@@ -11,7 +11,7 @@ import (
 // ParseJSON reads one JSON value. Spans are offsets in text. Keys may repeat. The error is an *[Error].
 func ParseJSON(text string) (Value, error) {
 	if len(text) > MaxSize {
-		return Value{}, tooLarge(text)
+		return Value{}, tooLarge(text, MaxSize)
 	}
 	t, tooDeepAt := scanJSON(text, skipSpace(text, 0), len(text), 0)
 	switch {

@@ -11,8 +11,8 @@ import (
 // ParseYAML reads the first document of a YAML text. Aliases and merge keys are expanded, and keys may repeat.
 // A scalar under a tag of its own, such as !Ref, is a string. The error is an *[Error].
 func ParseYAML(text string) (Value, error) {
-	if len(text) > MaxSize {
-		return Value{}, tooLarge(text)
+	if len(text) > MaxYAMLSize {
+		return Value{}, tooLarge(text, MaxYAMLSize)
 	}
 	b := yamlBuilder{tree: &tree{text: text}, cursor: cursor{text: text, line: 1, column: 1}, anchors: map[*yaml.Node]anchor{}}
 	var root yaml.Node

@@ -14,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/flowc-dev/flowc/analyzer/config"
+	"github.com/flowc-dev/flowc/analyzer/document"
 	"github.com/flowc-dev/flowc/analyzer/graph"
 	"github.com/flowc-dev/flowc/grammar/source"
 )
@@ -37,6 +38,7 @@ type File struct {
 	crlf     bool
 	entries  []*entry
 	byKey    map[string]*entry
+	keysRead int // those behind an alias count each time
 }
 
 // An entry is what the file says under one key: "PATH" for each workflow in that file, or "PATH#NAME" for one.
@@ -59,7 +61,7 @@ type size struct {
 func Parse(file *source.File) (*File, error) {
 	f := &File{Path: file.Name, crlf: strings.Contains(file.Text, "\r\n"), byKey: map[string]*entry{}}
 	var root yaml.Node
-	if err := config.Decode(file, &root); err != nil {
+	if err := config.Decode(file, document.MaxYAMLSize, &root); err != nil {
 		return nil, err
 	}
 	if f.document = root; root.Kind != yaml.DocumentNode {
@@ -88,6 +90,9 @@ func resolved(node *yaml.Node) *yaml.Node {
 func (f *File) members(node *yaml.Node, expected string, visit func(key, value *yaml.Node) error) error {
 	if node = resolved(node); !isBlank(node) && node.Kind != yaml.MappingNode {
 		return f.fault(node, "expected %s", expected)
+	}
+	if f.keysRead += len(node.Content) / 2; f.keysRead > document.MaxAliased {
+		return f.fault(node, "with its aliases, the file holds more than %d values", document.MaxAliased)
 	}
 	seen := map[string]bool{}
 	for pair := range slices.Chunk(node.Content, 2) {
