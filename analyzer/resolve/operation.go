@@ -47,6 +47,8 @@ func (s *scope) operation(step *model.Step, written *grammar.Operation, returns 
 	case returns == nil && k.NeedsReturns:
 		s.errorf(ruleTypeMismatch, at, "%s needs to know what to fill in", k.Name).advise("add returns { field: type, … }")
 	case returns == nil:
+	case k.NeedsReturns && partsLeft(returns, maxExtracted) < 0:
+		s.errorf(ruleTypeMismatch, at, "this type is too large to describe to a model: the limit is %d parts", maxExtracted)
 	case !k.Returns:
 		s.errorf(ruleTypeMismatch, at, "%s does not take returns", k.Name).advise("remove it")
 	case !types.Assignable(step.Result, returns) || step.Listing != kind.NotListed && returns.Kind != types.ListKind && !returns.Dynamic():

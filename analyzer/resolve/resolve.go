@@ -70,6 +70,8 @@ type unit struct {
 	workflows map[string]*flow
 	// incomplete is set when an import failed, so that an unknown name may be one of its own.
 	incomplete bool
+	// openTypes counts the named types being resolved, one for another.
+	openTypes int
 	// calls are those being followed, outermost first.
 	calls []call
 	// circles holds the circles of calls that have been reported.

@@ -17,6 +17,7 @@ type namedType struct {
 	written   grammar.Type
 	decl      *model.TypeDecl
 	typ       *types.Type
+	depth     int
 	resolving bool
 }
 
@@ -51,8 +52,19 @@ func (n *namedType) resolve(use source.Span) *types.Type {
 		n.unit.errorf(ruleTypeMismatch, use, "type %s contains itself", n.Name).advise("write any for the inner part")
 		return types.Invalid
 	}
+	u := n.unit
+	if u.openTypes > grammar.MaxDepth {
+		u.tooDeep(use, "this type is", grammar.MaxDepth)
+		return types.Invalid
+	}
 	n.resolving = true
-	t := *n.unit.scope().typ(n.written)
+	u.openTypes++
+	t := *u.scope().typ(n.written)
+	u.openTypes--
+	if n.depth = u.depthOf(n.written); n.depth > grammar.MaxDepth {
+		u.tooDeep(n.NameSpan, "this type is", grammar.MaxDepth)
+		t, n.depth = *types.Invalid, 0
+	}
 	t.Name = n.Name
 	n.typ, n.Type, n.decl.Type = &t, &t, &t
 	return n.typ

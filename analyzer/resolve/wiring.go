@@ -216,6 +216,7 @@ func (w *wiring) loop(written *grammar.Loop, above outlet, broken bool) outlet {
 	n := w.newNode(loop, written, written.Name, broken)
 	w.connect(n, written.From, above)
 	w.declareNode(n, LoopSymbol)
+	w.checkLoopDepth(n)
 	body := n.addArm(model.Body, &loop.Body)
 	body.loop = n
 	if loop.Wired {

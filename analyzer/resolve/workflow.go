@@ -34,6 +34,8 @@ type flow struct {
 	wires          slab.Of[model.Wire]
 	guards         int
 	begun, settled bool
+	// callDepth is the length of the longest chain of calls from it.
+	callDepth int
 }
 
 // A binding is what a name in a workflow stands for. One of decl, connection and node is set.
@@ -208,7 +210,7 @@ func (s *scope) call(step *model.Step, written *grammar.Operation) {
 	u, name := s.unit, written.Callee
 	step.Result = types.Invalid
 	callee := u.workflows[name.Text]
-	if callee == nil || callee.incomplete {
+	if callee == nil || callee.incomplete || !s.callFits(callee, name.Span) {
 		if callee == nil && !u.incomplete {
 			s.unknown(name, maps.Keys(u.workflows), "there is no workflow called %q", name.Text)
 		}
@@ -224,7 +226,7 @@ func (s *scope) call(step *model.Step, written *grammar.Operation) {
 	}
 	callee.resolve()
 	u.calls = u.calls[:len(u.calls)-1]
-	step.Result = callee.model.Result
+	step.Result, s.flow.callDepth = callee.model.Result, max(s.flow.callDepth, callee.callDepth+1)
 }
 
 // reportCircle reports a circle of calls at the one that comes first in the file.
