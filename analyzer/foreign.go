@@ -30,7 +30,7 @@ type foreignCache struct {
 func (w *Workspace) readForeign(result *Result) error {
 	w.foreign.setUp.Do(func() {
 		w.foreign.n8n.ReadDir, w.foreign.n8n.Read, w.foreign.n8n.Skimmer = w.files().ReadDir, w.Read, w.skimmer
-		w.foreign.asl.Read = w.Read
+		w.foreign.asl.ReadDir, w.foreign.asl.Read = w.files().ReadDir, w.Read
 	})
 	root, fault := w.foreign.asl.Document(result.File)
 	if fault != nil {
@@ -50,6 +50,9 @@ func (w *Workspace) readForeign(result *Result) error {
 
 // reportBroken makes a finding of a fault in what looks like a workflow. Any other broken file is none of flowc's.
 func reportBroken(result *Result, fault *document.Error) error {
+	if asl.IsDirectiveAt(result.File.Text, fault.Span.Start) {
+		return fmt.Errorf("%w: line %d holds a directive of a template; give flowc what the template makes", ErrNotWorkflow, result.File.LineOf(fault.Span.Start))
+	}
 	if !n8n.Resembles(result.File.Text) && !asl.Resembles(result.File.Text) {
 		return fmt.Errorf("%w: line %d: %s", ErrNotWorkflow, result.File.LineOf(fault.Span.Start), fault.Cause)
 	}

@@ -1,7 +1,6 @@
 package asl
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf16"
@@ -30,37 +29,6 @@ func isDefinition(v document.Value) bool {
 func Resembles(text string) bool {
 	return strings.Contains(text, `"StartAt"`) || strings.Contains(text, `\"StartAt\"`) ||
 		strings.Contains(text, "StartAt:") && strings.Contains(text, "States:")
-}
-
-// mendPlaceholders returns a text in which the placeholders that a deployment fills in have become strings.
-func mendPlaceholders(text string) string {
-	if strings.HasPrefix(strings.TrimSpace(text), "{") {
-		return quotePlaceholders(text)
-	}
-	return regexp.MustCompile(` %([A-Z_]+%)`).ReplaceAllString(text, " _$1") // no YAML value starts with "%"
-}
-
-// quotePlaceholders returns JSON in which each ${Placeholder} that stands for a whole value has become a string.
-// Everything stays at its offset.
-func quotePlaceholders(text string) string {
-	quoted, inString := []byte(text), false
-	for at := 0; at < len(text); at++ {
-		switch {
-		case text[at] == '\\':
-			at++
-		case text[at] == '"':
-			inString = !inString
-		case !inString && strings.HasPrefix(text[at:], "${"):
-			length := strings.IndexAny(text[at:], "}\n")
-			if length < 0 || text[at+length] != '}' {
-				return string(quoted)
-			}
-			copy(quoted[at:at+length], `"${`+strings.Repeat("_", length))
-			at += length
-			quoted[at] = '"'
-		}
-	}
-	return string(quoted)
 }
 
 // An embedding is a text that is put together from strings in a file.

@@ -3,7 +3,9 @@ package asl_test
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,7 +23,7 @@ func (f folder) ReadFile(path string) ([]byte, error) {
 	return nil, fs.ErrNotExist
 }
 
-func (folder) ReadDir(string) ([]string, error) { return nil, nil }
+func (f folder) ReadDir(string) ([]string, error) { return slices.Sorted(maps.Keys(f)), nil }
 
 func (f folder) load(t testing.TB, path string) *analyzer.Result {
 	t.Helper()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/flowc-dev/flowc/analyzer/amount"
 	"github.com/flowc-dev/flowc/analyzer/count"
+	"github.com/flowc-dev/flowc/analyzer/graph"
 )
 
 // The events that an execution's history records.
@@ -60,6 +61,20 @@ func (w *Workflow) DoesBulkWork(step *count.Step) bool {
 	s := w.states[step.Node]
 	text := strings.NewReplacer("_", "", " ", "").Replace(strings.ToLower(s.Name + s.value.Source()))
 	return s.holds((*State).isTask) && !strings.Contains(text, "tooluse") && !strings.Contains(text, "toolcall")
+}
+
+// Pages reports whether the cycle that a step stands for goes through pages or a queue, by the words of its
+// Choices. One that tries again or polls makes few passes.
+func (w *Workflow) Pages(step *count.Step) bool {
+	words := []string{"token", "marker", "evaluatedkey", "startkey", "cursor", "page", "pagin", "offset", "more", "remaining", "truncated", "continu", "message", "batch"}
+	return slices.ContainsFunc(step.Node.Body.Nodes, func(node *graph.Node) bool {
+		s := w.states[node]
+		if s == nil || s.Type != Choice {
+			return false
+		}
+		text := strings.ToLower(s.Name + s.get("Choices").Source())
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+	})
 }
 
 // events is the meter of history events.
@@ -128,7 +143,9 @@ func (h *History) PassedAt(name string, limit int64) string {
 
 // note says at which sizes the history passes limit, or returns "" for one with nothing that can grow.
 func (h *History) note(limit int64) string {
-	sizes := slices.DeleteFunc(h.events.Sizes(), func(size amount.Size) bool { return strings.HasPrefix(size.Name, attemptsOf) })
+	sizes := slices.DeleteFunc(h.events.Sizes(), func(size amount.Size) bool {
+		return strings.HasPrefix(size.Name, attemptsOf) || strings.HasPrefix(size.Name, "cost of ")
+	})
 	unknowns := len(h.events.Unknowns())
 	// A size that the definition fixes is of interest only where all are.
 	if fixed := func(size amount.Size) bool { return size.Max.Bounded() && !size.Assumed }; unknowns > 0 || h.events.Assumed() {

@@ -43,7 +43,7 @@ func (m *Machine) listOf(s *State, lists map[*State]list) (l list) {
 		l.batch, _ = batcher.Get("MaxItemsPerBatch").Int()
 		l.batched = true
 	} else if l.batch, l.batched = only.partition(); !l.batched {
-		l.batched = namesBatches(s.get("Items").Text() + s.get("ItemsPath").Text())
+		l.batched = namesBatches(s.get("Items").Text()+s.get("ItemsPath").Text()) || only.madeByBatcher()
 	}
 
 	around := s.mapAround()
@@ -54,7 +54,7 @@ func (m *Machine) listOf(s *State, lists map[*State]list) (l list) {
 			return l
 		}
 	case size.Max.Bounded() || around == nil:
-	case s.get("ItemBatcher").Exists():
+	case l.batched:
 		// The Map around hands out the parts of one job, such as files or pages, and this one sends them in batches.
 		l.unpacks = true
 	case outer.batched:
@@ -102,6 +102,15 @@ func namesBatches(path string) bool {
 	name := strings.ToLower(path[strings.LastIndexByte(path, '.')+1:])
 	parts := []string{"batches", "chunks", "partitions", "shards", "offsets", "cursors", "startkey"}
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(name, part) })
+}
+
+// madeByBatcher reports whether the value is the result of a Task whose name says that it cuts a list into parts.
+func (o origin) madeByBatcher() bool {
+	if o.ref.root != inResult || o.state == nil || o.state.Type != Task {
+		return false
+	}
+	name := strings.ToLower(o.state.Name)
+	return namesBatches(name) || o.ref.path == "" && (strings.HasPrefix(name, "batch") || strings.HasPrefix(name, "chunk")) && !strings.Contains(name, "get")
 }
 
 // mapAround returns the innermost Map that holds the state, or nil.

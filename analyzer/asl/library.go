@@ -2,7 +2,9 @@ package asl
 
 import (
 	"errors"
+	"io/fs"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/flowc-dev/flowc/analyzer/document"
@@ -17,8 +19,9 @@ const templateLevels = 3
 // A Library reads machines, and the other files that they rest on: a definition that a template names, the template
 // that names a definition, and the machines that a Task starts. It is safe for concurrent use.
 type Library struct {
-	// Read returns a file's text.
-	Read func(path string) (*source.File, error)
+	// ReadDir returns the names of a folder's files, and Read one of them.
+	ReadDir func(folder string) ([]string, error)
+	Read    func(path string) (*source.File, error)
 
 	catalogs sync.Map // path → func() *catalog
 }
@@ -172,11 +175,7 @@ func (r *reading) definition(d *deployment) (definition, *finding.Finding) {
 		var err error
 		r.consulted = append(r.consulted, path)
 		if file, err = r.Read(path); err != nil {
-			return text, &finding.Finding{
-				Rule: "unknown-name", Severity: finding.Warning, File: d.file, Span: d.uri.Span(), Workflow: d.name,
-				Message: "the definition of " + d.name + " cannot be read, so it is not checked: " + err.Error(),
-				Fix:     finding.Advise("give its path from the template's folder"),
-			}
+			return text, r.unreadable(d, err)
 		}
 		text = definitionAt(file, document.Value{})
 		text.root, fault = parseDeployed(file)
@@ -185,6 +184,24 @@ func (r *reading) definition(d *deployment) (definition, *finding.Finding) {
 		return text, &finding.Finding{Rule: "syntax", Severity: finding.Error, File: file, Span: fault.Span, Message: fault.Cause}
 	}
 	return text, nil
+}
+
+// unreadable returns the finding for a definition that cannot be read. There is none for a missing file with no
+// near name beside it, since a build or a copy mostly puts that in place.
+func (r *reading) unreadable(d *deployment, err error) *finding.Finding {
+	fix := finding.Advise("give its path from the template's folder")
+	if errors.Is(err, fs.ErrNotExist) {
+		names, _ := r.ReadDir(filepath.Dir(d.path())) // a folder that is not there has none
+		meant := finding.Nearest(filepath.Base(d.path()), slices.Values(names))
+		if meant == "" {
+			return nil
+		}
+		fix = finding.Advise("write %q, if that was meant", meant)
+	}
+	return &finding.Finding{
+		Rule: "unknown-name", Severity: finding.Warning, File: d.file, Span: d.uri.Span(), Workflow: d.name, Fix: fix,
+		Message: "the definition of " + d.name + " cannot be read, so it is not checked: " + err.Error(),
+	}
 }
 
 // callee returns the graph of the machine that a Task starts. It has no body where that machine is not at hand.

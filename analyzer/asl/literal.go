@@ -26,11 +26,15 @@ func (m *Machine) LiteralPaths(s *State) (found []LiteralPath) {
 		if v.Kind() == document.String && looksLikePath(v.Text()) {
 			found = append(found, LiteralPath{Key: key, Path: v.Text(), Span: m.place(v.Span()), InList: v.Key() == "", JSONata: s.jsonata})
 		}
+		// Code that gets the whole input beside an object of paths is meant to look those up itself.
+		looksUp := s.Type == Task && passesWholeInput(v)
 		for child := range v.Children() {
 			if v.Kind() == document.Object {
 				key = child.Key()
 			}
-			visit(child, key)
+			if !looksUp || child.Kind() != document.Object {
+				visit(child, key)
+			}
 		}
 	}
 	for field, v := range s.value.Members() {
@@ -44,6 +48,15 @@ func (m *Machine) LiteralPaths(s *State) (found []LiteralPath) {
 		}
 	}
 	return found
+}
+
+func passesWholeInput(template document.Value) bool {
+	for key, member := range template.Members() {
+		if expression, _ := jsonata(member.Text()); strings.HasSuffix(key, ".$") && member.Text() == "$" || expression == "$states.input" {
+			return true
+		}
+	}
+	return false
 }
 
 // takesPaths reports whether what stands under a key is evaluated, or is a path that the called service evaluates.

@@ -156,7 +156,9 @@ func (w *Workflow) lowerCycle(body *graph.Body, c *Cycle, in []graph.Wire) *grap
 func (w *Workflow) lowerState(s *State) *graph.Node {
 	node := &graph.Node{Name: s.Name, Kind: s.Type, Class: graph.Control, Span: s.Span, Join: graph.Separately, Unbilled: s.block.express}
 	w.states[node] = s
-	addRetries(node, s)
+	if addRetries(node, s); s.unknown {
+		node.Kind, node.Callee = "placeholder", &graph.Graph{Name: s.Name}
+	}
 	switch s.Type {
 	case Task:
 		w.lowerTask(node, s)
@@ -204,11 +206,11 @@ func startAndEnd(express bool) amount.Amount {
 
 // addRetries adds up the retriers, since each keeps a count of its own.
 func addRetries(node *graph.Node, s *State) {
-	for _, retrier := range s.get("Retry").Items() {
+	for _, retrier := range entriesOf(s.get("Retry")) {
 		attempts := retrier.Get("MaxAttempts")
 		if number, ok := wholeNumber(attempts.Text()); ok {
 			node.Retries = int(min(int64(node.Retries)+max(number, 0), math.MaxInt32))
-		} else if !attempts.Exists() {
+		} else if !attempts.Exists() && !isPlaceholder(retrier) {
 			node.Retries += defaultRetries
 		} else {
 			node.Retries = 0

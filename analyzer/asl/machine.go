@@ -48,6 +48,8 @@ type block struct {
 	express bool
 	// broken says that a transition is missing, so that what nothing leads to may be meant to run.
 	broken bool
+	// open says that a deployment adds states, so that a name which is not there is no mistake.
+	open bool
 }
 
 // A State is one state.
@@ -66,6 +68,8 @@ type State struct {
 	rank    int // in the block's order
 	reached bool
 	jsonata bool
+	// unknown marks a state that stands for whatever a deployment fills in.
+	unknown bool
 }
 
 // A transition is a Next or a Default.

@@ -18,6 +18,8 @@ func (w *Workflow) Notes(counts *count.Counts, historyLimit int64) (notes []stri
 		s := w.states[step.Node]
 		switch {
 		case s == nil || step.Call != nil || step.Runs.IsZero():
+		case s.unknown:
+			notes = append(notes, fmt.Sprintf("the states at line %d are filled in when the machine is deployed, so their cost is unknown", step.Line()))
 		case s.distributed():
 			notes = append(notes, fmt.Sprintf("starting each iteration of %q is billed too: that is in the money, and not in the total", s.Name))
 			if s.blocks[0].express {

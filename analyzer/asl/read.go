@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/flowc-dev/flowc/analyzer/document"
@@ -50,6 +51,10 @@ func (r *reader) block(v document.Value, parent *State, express, jsonata bool) *
 	b := &block{parent: parent, named: map[string]*State{}, express: express}
 	r.blocks, r.starts = append(r.blocks, b), append(r.starts, v)
 	for name, value := range v.Get("States").Members() {
+		if b.open = b.open || standsForStates(name); b.open && !value.Get("Type").Exists() {
+			b.broken = true
+			continue
+		}
 		s := &State{Name: name, Type: value.Get("Type").Text(), Span: r.place(value.KeySpan()), value: value, block: b, index: len(b.states)}
 		s.jsonata = jsonata || s.get("QueryLanguage").Text() == "JSONata"
 		if first := r.first[name]; first == nil {
@@ -75,7 +80,7 @@ func (r *reader) inside(s *State, jsonata bool) {
 		}
 		s.blocks = []*block{r.block(s.processor(), s, express, jsonata)}
 	case Parallel:
-		for _, branch := range s.get("Branches").Items() {
+		for _, branch := range entriesOf(s.get("Branches")) {
 			s.blocks = append(s.blocks, r.block(branch, s, s.block.express, jsonata))
 		}
 	}
@@ -85,6 +90,8 @@ func (r *reader) connect(b *block, v document.Value) {
 	switch start := v.Get("StartAt"); {
 	case start.Exists():
 		b.start = r.target(b, b.parent, start)
+	case isPlaceholder(v):
+		b.start = r.unknownState(b, v)
 	case !v.Exists():
 		r.report("syntax", b.parent, b.parent.Span, fmt.Sprintf("the Map %q has no ItemProcessor", b.parent.Name),
 			finding.Advise("add the states that each item goes through"))
@@ -94,18 +101,53 @@ func (r *reader) connect(b *block, v document.Value) {
 	b.broken = b.broken || b.start == nil
 	for _, s := range b.states {
 		r.checkEnd(s)
-		for _, rule := range s.get("Choices").Items() {
+		for _, rule := range entriesOf(s.get("Choices")) {
 			r.link(s, rule, "Next", false)
 		}
 		r.link(s, s.value, "Default", false)
 		r.link(s, s.value, "Next", false)
-		for _, catcher := range s.get("Catch").Items() {
+		for _, catcher := range entriesOf(s.get("Catch")) {
 			r.link(s, catcher, "Next", true)
 		}
 	}
 }
 
+// entriesOf returns the entries of a list, or the placeholder that stands for them.
+func entriesOf(list document.Value) []document.Value {
+	if isPlaceholder(list) {
+		return []document.Value{list}
+	}
+	return slices.Collect(list.Children())
+}
+
+// unknownState adds a state that stands for those to which a placeholder leads.
+func (r *reader) unknownState(b *block, placeholder document.Value) *State {
+	name := "what is filled in"
+	if text := flatten(placeholder); strings.Trim(text, "${_") != "" {
+		name = text
+	}
+	s := &State{Name: name, Span: r.place(placeholder.Span()), block: b, index: len(b.states), unknown: true}
+	b.states, b.broken = append(b.states, s), true
+	return s
+}
+
+// isIncomplete reports whether a deployment fills in some of the state's fields.
+func (s *State) isIncomplete() bool {
+	for key := range s.value.Members() {
+		if standsForStates(key) {
+			return true
+		}
+	}
+	return isPlaceholder(s.value)
+}
+
 func (r *reader) checkEnd(s *State) {
+	if s.isIncomplete() {
+		if !s.get("Next").Exists() && !s.get("End").Exists() {
+			join(&transition{from: s, to: r.unknownState(s.block, s.value), holder: s.value})
+		}
+		return
+	}
 	switch s.Type {
 	case Task, Pass, Wait, Map, Parallel:
 	default:
@@ -122,15 +164,19 @@ func (r *reader) checkEnd(s *State) {
 
 func (r *reader) link(from *State, holder document.Value, field string, catches bool) {
 	name := holder.Get(field)
+	if holder != from.value && isPlaceholder(holder) {
+		name = holder
+	}
 	if !name.Exists() {
 		from.block.broken = from.block.broken || holder != from.value
 		return
 	}
 	if to := r.target(from.block, from, name); to != nil {
-		t := &transition{from: from, to: to, holder: holder, catches: catches}
-		from.out, to.in = append(from.out, t), append(to.in, t)
+		join(&transition{from: from, to: to, holder: holder, catches: catches})
 	}
 }
+
+func join(t *transition) { t.from.out, t.to.in = append(t.from.out, t), append(t.to.in, t) }
 
 // target returns the state of b that a field of from names, or else says why there is none.
 func (r *reader) target(b *block, from *State, field document.Value) *State {
@@ -144,7 +190,8 @@ func (r *reader) target(b *block, from *State, field document.Value) *State {
 		what += fmt.Sprintf(" of %q", from.Name)
 	}
 	switch other := r.first[name]; {
-	case field.Kind() == document.Object || field.Tag() != "" || strings.Contains(name, "${"):
+	case b.open || field.Kind() == document.Object || isPlaceholder(field):
+		return r.unknownState(b, field)
 	case other != nil:
 		other.block.broken = true
 		edge := cmp.Or(b.parent, other.block.parent)

@@ -86,7 +86,11 @@ Resources:
     Properties: {Type: EXPRESS, Definition: ` + poller() + `}
   Lost:
     Type: AWS::Serverless::StateMachine
-    Properties: {DefinitionUri: lost.json}`,
+    Properties: {DefinitionUri: lost.json}
+  Built:
+    Type: AWS::Serverless::StateMachine
+    Properties: {DefinitionUri: build/machine.json}`,
+		"Lost.json":                "{}",
 		"machines/parent.asl.yaml": starts("StateMachineArn: '${ChildArn}'", "Retry: [{MaxAttempts: 1}], "),
 	}
 	all := files.load(t, "template.yaml")

@@ -67,6 +67,14 @@ func TestEachMistakeAndItsCorrection(t *testing.T) {
 		"a long poll": {"history-limit at Check", with("TimeoutSeconds: 86400", poller()), []string{with("TimeoutSeconds: 3600", poller())}},
 		"a Map for each page": {"history-limit at Rows", paging(inline("Rows", "Next: More", send)),
 			[]string{paging(distributed("Rows", "STANDARD", "Next: More", send)), paging(inline("Rows", "ItemsPath: $.tool_calls, Next: More", send))}},
+		"a Map for each try": {"history-limit at Rows", paging(inline("Rows", "Next: More", send)), []string{
+			strings.NewReplacer("More", "Good", "token", "failed", "Page", "Train").Replace(paging(inline("Rows", "Next: More", send)))}},
+		"the batches of each part": {
+			"nested-multiplier at Orders", machine(inline("Days", end, task("List", "Next: Orders"), orders(""))),
+			[]string{machine(inline("Days", end, task("BatchRows", "Next: Orders"), orders(""))), machine(inline("Days", end, orders("ItemsPath: $.chunks, ")))}},
+		"paths that the code looks up": {
+			"literal-path at Send", machine(task("Send", "Parameters: {event.$: $, id: $.id}, "+end)),
+			[]string{machine(task("Send", "Parameters: {event.$: $, config: {id: $.id}}, "+end))}},
 		"a cycle that changes nothing": {
 			"unbounded-loop at Test", machine(below10, "Work: {Type: Pass, Next: Test}", done),
 			[]string{machine(below10, "Work: {Type: Pass, Next: Add}", addOne, done), machine(below10, task("Work", "Next: Test"), done)}},

@@ -2,6 +2,7 @@ package asl
 
 import (
 	"cmp"
+	"math"
 	"strings"
 	"time"
 
@@ -9,19 +10,23 @@ import (
 	"github.com/flowc-dev/flowc/analyzer/schedule"
 )
 
-// scheduledRuns returns how often a rule, a schedule or a SAM event fires in an average month, or 0.
+// scheduledRuns returns how often a rule, a schedule or a SAM event fires in an average month: 0 for none, and
+// NaN for one that cannot be read, so that any sum with it is unknown too.
 func scheduledRuns(properties document.Value) float64 {
 	if properties.Get("Enabled").Text() == "false" || properties.Get("State").Text() == "DISABLED" {
 		return 0
 	}
-	expression := cmp.Or(properties.Get("ScheduleExpression"), properties.Get("Schedule")).Text()
-	if rate, ok := between(expression, "rate(", ")"); ok {
-		return rateRuns(rate)
+	var runs float64
+	expression := cmp.Or(properties.Get("ScheduleExpression"), properties.Get("Schedule"))
+	if rate, ok := between(expression.Text(), "rate(", ")"); ok {
+		runs = rateRuns(rate)
+	} else if cron, ok := between(expression.Text(), "cron(", ")"); ok {
+		runs = cronRuns(strings.Fields(cron))
 	}
-	if cron, ok := between(expression, "cron(", ")"); ok {
-		return cronRuns(strings.Fields(cron))
+	if runs == 0 && expression.Exists() {
+		return math.NaN()
 	}
-	return 0
+	return runs
 }
 
 func rateRuns(rate string) float64 {

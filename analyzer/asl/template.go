@@ -2,6 +2,7 @@ package asl
 
 import (
 	"cmp"
+	"math"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -21,7 +22,7 @@ type catalog struct {
 type deployment struct {
 	name         string
 	express      bool
-	runsPerMonth float64
+	runsPerMonth float64 // NaN where a schedule is not understood
 	file         *source.File
 	catalog      *catalog
 	// The definition is written in file, as an object or a string, or else uri names its file.
@@ -116,6 +117,7 @@ func (c *catalog) addResource(file *source.File, id string, properties document.
 }
 
 // addSchedules credits each EventBridge rule and schedule to the machines that it starts.
+// One that Fn::ForEach repeats, as its name shows, may start a machine any number of times.
 func (c *catalog) addSchedules(resources []document.Value) {
 	for _, resource := range resources {
 		if kind := c.types[resource.Key()]; kind != "AWS::Events::Rule" && kind != "AWS::Scheduler::Schedule" {
@@ -129,7 +131,11 @@ func (c *catalog) addSchedules(resources []document.Value) {
 		for _, target := range targets {
 			name, _ := between(flatten(target.Get("Arn")), "${", "}")
 			if name, _, _ = strings.Cut(name, "."); c.named[name] != nil {
-				c.named[name].runsPerMonth += scheduledRuns(properties)
+				runs := scheduledRuns(properties)
+				if runs > 0 && holdsPlaceholder(resource.Key()) && !holdsPlaceholder(name) {
+					runs = math.NaN()
+				}
+				c.named[name].runsPerMonth += runs
 			}
 		}
 	}

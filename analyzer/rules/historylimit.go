@@ -56,11 +56,11 @@ func reportKnownHistory(pass *analyzer.Pass, history *asl.History, limit int64) 
 	})
 }
 
-// reportMapInCycle reports the first inline Map of Tasks in a cycle that nothing bounds, where each pass adds all its items' events.
+// reportMapInCycle reports the first inline Map of Tasks in a paging cycle that nothing bounds, where each pass adds all its items' events.
 func reportMapInCycle(pass *analyzer.Pass, history *asl.History, limit int64) {
 	for _, step := range history.Repetitions {
 		cycle := step.Loop
-		for cycle != history.Child && (cycle.Node.Repeat.Kind != graph.Cycle || cycle.PassesEach.Bounded()) {
+		for cycle != history.Child && (cycle.Node.Repeat.Kind != graph.Cycle || cycle.PassesEach.Bounded() || !pass.ASL.Pages(cycle)) {
 			cycle = cycle.Loop
 		}
 		if step.Node.Repeat.Kind == graph.Cycle || cycle == history.Child || !step.PassesEach.Several() || !pass.ASL.DoesBulkWork(step) {
