@@ -159,6 +159,10 @@ func (r *run) impliedFields(step *model.Step) (fields []string) {
 		if step.Field("method") == nil && (step.Field("body") != nil || step.Field("form") != nil) {
 			fields = append(fields, `Method: "POST"`) // also when the body turns out to be null
 		}
+	case "slack":
+		if r.isStyled(step.Field("text"), map[model.Stmt]bool{}) {
+			fields = append(fields, "Styled: true")
+		}
 	case "extract":
 		fields = append(fields, "Schema: "+strconv.Quote(kind.Schema(step.Result)))
 	case "sql":

@@ -223,3 +223,23 @@ func TestPackageNames(t *testing.T) {
 		}
 	}
 }
+
+func TestSlackFormatsOnlyTheAuthorsMarkup(t *testing.T) {
+	for text, want := range map[string]bool{
+		`"New order_id {{ name }}, total 1.50."`: false,
+		`name`:                                   false,
+		`name | replace: ("*", "")`:              false,
+		`"*New* {{ name }}"`:                     true,
+		`"_{{ name }}_"`:                         true,
+		`name == "" ? "see example.com" : name`:  true,
+		`"{{ APP }}/orders"`:                     true,
+		`name | raw`:                             true,
+		`built.line`:                             true,
+	} {
+		code := generate(t, "a.flow", "workflow a {\ninput name: string\nconfig APP: string\nstep built = set { line: \"> {{ name }}\" }\n"+
+			"step post = slack { text: "+text+" }\n}", codegen.Options{}).Files["workflow.go"]
+		if got := strings.Contains(string(code), "Styled:"); got != want {
+			t.Errorf("%s: styled = %t, want %t", text, got, want)
+		}
+	}
+}

@@ -83,6 +83,11 @@ func countsOf(stmt model.Stmt, step *count.Step) []string {
 	if _, ok := stmt.(*model.Loop); ok {
 		fields = append(fields, "Passes: "+bounds(step.Passes))
 	}
+	for loop := step.Loop; loop != nil && step.Node.Kind == "file.write" && !step.Runs.Several(); loop = loop.Loop {
+		if loop.PassesUncapped.Several() {
+			return append(fields, "Looped: true")
+		}
+	}
 	return fields
 }
 

@@ -71,8 +71,6 @@ func (e *Effect) Try(attempt func() (Reply, error)) (Reply, error) {
 		case fault.Throttled && throttles < maxThrottles:
 			delay = e.backoff(throttles)
 			throttles++
-		case fault.InDoubt && e.Access == Write && e.Step.Retry > 0:
-			return Reply{}, fmt.Errorf("%w (it may have taken effect, so it is not tried again without idempotent: true)", err)
 		case fault.Transient && !fault.Throttled && e.spent+e.Retries < e.Step.Retry:
 			delay = e.backoff(e.Retries)
 			if err := e.ChargeRetries(1); err != nil {

@@ -18,7 +18,7 @@ type shape struct {
 var shapes = [...]shape{
 	{[]string{"@"}, `(://[^\s/:@"]*:)[^\s/@"]+(@)`},
 	{[]string{"@"}, `(://)[^\s/:@"]{16,}(@)`},
-	{[]string{"="}, `(?i)([?&](?:[\w.-]*(?:secret|password|signature|credential|jwt|(?:api|access|subscription)[_-]?key)|` +
+	{[]string{"ken=", "KEN=", "ey=", "EY=", "sig=", "ode=", "ret=", "ord=", "ure=", "ial=", "jwt="}, `(?i)([?&](?:[\w.-]*(?:secret|password|signature|credential|jwt|(?:api|access|subscription)[_-]?key)|` +
 		`(?:[\w.-]*(?:access|auth|api|id|private|refresh|security|session)[_-]?)?token|key|sig|code)=)[^\s&"\\#]{8,}[^\s&"\\#:,.]`},
 	{[]string{"Bearer "}, `(Bearer )[\w.~+/=-]{16,}`},
 	{[]string{"eyJ"}, `()\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+`},

@@ -76,6 +76,8 @@ type Step struct {
 	Price  int64  // the cost of a run, and of each retry
 	Runs   Bounds // predicted
 	Passes Bounds // predicted, for a loop
+	// Looped marks a file.write in a loop of several passes. It writes a list, even if a break lets it run only once.
+	Looped bool
 
 	Each     bool // the step has an each modifier, which Max, First, Parallel and Continue then belong to
 	Max      Limit

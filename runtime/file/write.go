@@ -25,7 +25,7 @@ func Declare(s *runtime.Scope, id runtime.StepID, path string, format Format) er
 		return s.Fail(id, err)
 	}
 	most := s.Step(id).Runs.Max
-	target.list = target.list || !most.Set || most.N > 1
+	target.list = target.list || s.Step(id).Looped || !most.Set || most.N > 1
 	return nil
 }
 

@@ -22,6 +22,8 @@ type Request struct {
 	Channel    string      `json:",omitzero"`
 	Blocks     value.Value `json:",omitzero"`
 	Idempotent bool        `json:",omitzero"`
+	// Styled says that the author has put formatting or an address in Text.
+	Styled bool `json:",omitzero"`
 }
 
 // maxText is the length, in characters, at which Slack cuts a message off.
@@ -56,9 +58,11 @@ func post(ctx context.Context, attempt runtime.Attempt, request Request) (runtim
 	if !request.Blocks.IsNull() {
 		message = append(message, rest.Field("blocks", request.Blocks))
 	}
-	// Slack would otherwise restyle the text, make links of its words, and fetch those links.
-	no := value.Bool(false)
-	message = append(message, rest.Field("mrkdwn", no), rest.Text("parse", "none"), rest.Field("unfurl_links", no), rest.Field("unfurl_media", no))
+	// Slack would otherwise fetch the addresses in data, restyle it and make links of its words.
+	message = append(message, rest.Field("unfurl_links", value.Bool(false)), rest.Field("unfurl_media", value.Bool(false)))
+	if !request.Styled {
+		message = append(message, rest.Field("mrkdwn", value.Bool(false)), rest.Text("parse", "none"))
+	}
 	call := rest.Call{Method: http.MethodPost, URL: address, Body: rest.JSONBody(value.Object(message...)), Label: "Slack"}
 	response, err := call.Send(ctx, attempt)
 	if err != nil {

@@ -23,7 +23,7 @@ func TestTextStaysText(t *testing.T) {
 	server, got, err := post(t, ok, slack.Request{Text: "*a* & <!channel>", Channel: "#b", Blocks: at.JSON(`[{"type":"divider"}]`)})
 	at.Check(t, `"ok"`, got, err)
 	at.Equal(t, []string{`POST /services/T/B/secret {"text":"*a* &amp; &lt;!channel&gt;","channel":"#b","blocks":[{"type":"divider"}],` +
-		`"mrkdwn":false,"parse":"none","unfurl_links":false,"unfurl_media":false}`}, server.Lines())
+		`"unfurl_links":false,"unfurl_media":false,"mrkdwn":false,"parse":"none"}`}, server.Lines())
 }
 
 func TestFailures(t *testing.T) {

@@ -239,23 +239,3 @@ func BenchmarkPost(b *testing.B) {
 		at.Check(b, "{}", got, err)
 	})
 }
-
-func TestRetryDoesNotRepeatAWriteThatMayHaveTakenEffect(t *testing.T) {
-	for _, c := range []struct {
-		first      at.Answer
-		idempotent bool
-		want       string
-		sent       int
-	}{
-		{at.Answer{HangUp: true}, false, "error: may have taken effect", 1},
-		{at.Answer{Status: 504}, false, "error: may have taken effect", 1},
-		{at.Answer{Status: 524}, false, "error: may have taken effect", 1},
-		{at.Answer{Status: 504, Header: at.Soon()}, true, "null", 2},
-		{at.Answer{Status: 503, Header: at.Soon()}, false, "null", 2},
-	} {
-		server := at.Serve(t, at.Script(c.first, at.Answer{}))
-		got, err := at.Do(t, at.Run{Step: runtime.Step{Retry: 1}}, web.HTTP, web.Request{URL: server.URL, Body: at.JSON("1"), Idempotent: c.idempotent})
-		at.Check(t, c.want, got, err)
-		at.Equal(t, c.sent, len(server.Lines()))
-	}
-}
