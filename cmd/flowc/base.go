@@ -95,11 +95,6 @@ func goneUnder(tree *revision.Tree, path string, known map[string]bool) []string
 	})
 }
 
-func isGone(path string) bool {
-	_, err := os.Stat(path)
-	return err != nil && !errors.Is(err, fs.ErrPermission)
-}
-
 // nearestFolder returns path if it is a folder, or else the nearest one above it that exists.
 func nearestFolder(path string) string {
 	for {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -108,8 +109,12 @@ func (d *Diagram) DOT(out io.Writer) error {
 	return w.Flush()
 }
 
-// dotText returns lines as one label. Graphviz reads both backslashes and HTML entities in it.
+// dotEscapes are for a label, in which Graphviz reads both backslashes and HTML entities.
+var dotEscapes = sync.OnceValue(func() *strings.Replacer {
+	return strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;", "\n", `\n`)
+})
+
+// dotText returns lines as one label.
 func dotText(lines ...string) string {
-	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;", "\n", `\n`)
-	return `"` + escape.Replace(strings.TrimSuffix(strings.Join(lines, "\n"), "\n")) + `"`
+	return `"` + dotEscapes().Replace(strings.TrimSuffix(strings.Join(lines, "\n"), "\n")) + `"`
 }

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/spf13/cobra"
+
+	"github.com/flowc-dev/flowc/analyzer"
+	"github.com/flowc-dev/flowc/analyzer/finding"
+	"github.com/flowc-dev/flowc/analyzer/report"
+	"github.com/flowc-dev/flowc/analyzer/report/terminal"
+)
+
+// analyze returns the analysis of the input.
+func (in input) analyze(cmd *cobra.Command, workspace *analyzer.Workspace) (*analyzer.Result, error) {
+	file, err := in.read(cmd, workspace)
+	if errors.Is(err, fs.ErrNotExist) && !isGone(in.path+".flow") {
+		return nil, fmt.Errorf("%w; did you mean %s.flow?", err, in.path)
+	} else if err != nil {
+		return nil, err
+	}
+	return workspace.Analyze(file)
+}
+
+// errorsIn returns the findings that are errors.
+func errorsIn(result *analyzer.Result) []finding.Finding {
+	return slices.DeleteFunc(slices.Clone(result.Findings), func(f finding.Finding) bool { return f.Severity != finding.Error })
+}
+
+// refuse prints the findings that keep a command from going on, and returns its error.
+func refuse(cmd *cobra.Command, findings []finding.Finding) error {
+	return cmp.Or(report.FindingsText(cmd.ErrOrStderr(), findings), error(foundFaults))
+}
+
+// An outcome is what was kept of an input's analysis, or why there was none.
+type outcome[T any] struct {
+	input
+	kept T
+	err  error
+}
+
+// analyzeEach analyses the inputs in parallel. It leaves out the files in folders that hold no workflow.
+func analyzeEach[T any](cmd *cobra.Command, workspace *analyzer.Workspace, inputs []input, keep func(*analyzer.Result) T) []outcome[T] {
+	outcomes := make([]outcome[T], len(inputs))
+	listed := make(map[string]bool, len(inputs))
+	for _, in := range inputs {
+		listed[in.path] = true
+	}
+	// A state machine whose template and definition are both listed is the definition's.
+	repeated := func(w *analyzer.Workflow) bool { return w.ASL != nil && w.ASL.StandsAlone && listed[w.Graph.File.Name] }
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(len(inputs), runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < len(inputs); i = int(next.Add(1)) - 1 {
+				result, err := inputs[i].analyze(cmd, workspace)
+				if outcomes[i] = (outcome[T]{input: inputs[i], err: err}); err == nil {
+					result.Workflows = slices.DeleteFunc(result.Workflows, repeated)
+					outcomes[i].kept = keep(result)
+				}
+			}
+		})
+	}
+	workers.Wait()
+	return slices.DeleteFunc(outcomes, func(o outcome[T]) bool { return errors.Is(o.err, analyzer.ErrNotWorkflow) && !o.named })
+}
+
+// analyzeAll returns what keep takes from each input's analysis, in order. A file that cannot be analysed is told of
+// on standard error and makes the error couldNotRun; the others still count.
+func analyzeAll[T any](cmd *cobra.Command, workspace *analyzer.Workspace, inputs []input, keep func(*analyzer.Result) T) ([]T, error) {
+	return tellFaults(cmd, analyzeEach(cmd, workspace, inputs, keep))
+}
+
+func tellFaults[T any](cmd *cobra.Command, outcomes []outcome[T]) (analysed []T, status error) {
+	told := map[string]bool{}
+	for _, o := range outcomes {
+		if o.err == nil {
+			analysed = append(analysed, o.kept)
+		} else if !told[o.err.Error()] {
+			told[o.err.Error()], status = true, couldNotRun
+			fmt.Fprintln(cmd.ErrOrStderr(), "flowc:", terminal.Inert(o.err.Error()))
+		}
+	}
+	return analysed, status
+}
