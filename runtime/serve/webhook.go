@@ -7,7 +7,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"mime"
 	"net"
 	"net/http"
@@ -30,7 +29,7 @@ const (
 type webhook struct {
 	*server
 	address  string
-	maxBody  int64
+	bodies   bodyReader
 	guard    guard
 	listener net.Listener
 }
@@ -38,7 +37,7 @@ type webhook struct {
 func newWebhook(flags *flag.FlagSet) *webhook {
 	h := &webhook{}
 	flags.StringVar(&h.address, "listen", "127.0.0.1:8080", "listen at this `ADDRESS` (default: 127.0.0.1:8080)")
-	flags.Int64Var(&h.maxBody, "max-body", defaultMaxBody, "refuse a body of more than `BYTES` (default: 10 MiB)")
+	flags.Int64Var(&h.bodies.max, "max-body", defaultMaxBody, "refuse a body of more than `BYTES` (default: 10 MiB)")
 	flags.BoolVar(&h.guard.trustsProxy, "trust-proxy", false, "with no token or secret, take what a proxy passes on: it checks the callers")
 	return h
 }
@@ -150,7 +149,7 @@ func (h *webhook) read(w http.ResponseWriter, r *http.Request) (request local.Re
 	if refused := h.guard.checkHead(r); refused != nil {
 		return request, refused
 	}
-	body, refused := h.readBody(w, r)
+	body, refused := h.bodies.read(w, r)
 	if refused == nil {
 		refused = h.guard.checkBody(r, body, time.Now())
 	}
@@ -194,20 +193,6 @@ func (h *webhook) start(w http.ResponseWriter, request local.Request, event *del
 func (h *webhook) unrecorded(err error) *refusal {
 	h.log(console.Error, "refused", "", err.Error())
 	return &refusal{http.StatusServiceUnavailable, "the request could not be recorded"}
-}
-
-func (h *webhook) readBody(w http.ResponseWriter, r *http.Request) ([]byte, *refusal) {
-	control := http.NewResponseController(w)
-	_ = control.SetReadDeadline(time.Now().Add(readTimeout)) // a connection that has gone fails the read
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, h.maxBody))
-	if _, large := errors.AsType[*http.MaxBytesError](err); large {
-		return nil, &refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is larger than %d bytes", h.maxBody)}
-	}
-	if err != nil {
-		return nil, &refusal{http.StatusBadRequest, "the body could not be read"}
-	}
-	_ = control.SetReadDeadline(time.Time{})
-	return body, nil
 }
 
 // inputsOf takes the inputs from a JSON object or a form. Senders add fields as they please, so others are ignored.

@@ -1,0 +1,62 @@
+package serve
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// bodiesAtOnce is how many bodies of the greatest size may be arriving. A signature is known only after its body, so
+	// anyone can send these.
+	bodiesAtOnce = 25
+	// smallShare is the part of the greatest size that a body may always have, so that large ones keep no usual one out.
+	smallShare = 100
+)
+
+var errCrowded = errors.New("too many large bodies are arriving at once")
+
+// A bodyReader reads requests' bodies within a limit on each, and on all together.
+type bodyReader struct {
+	max      int64
+	arriving atomic.Int64
+}
+
+func (b *bodyReader) read(w http.ResponseWriter, r *http.Request) ([]byte, *refusal) {
+	control := http.NewResponseController(w)
+	_ = control.SetReadDeadline(time.Now().Add(readTimeout)) // a connection that has gone fails the read
+	upload := &upload{Reader: http.MaxBytesReader(w, r.Body, b.max), all: b}
+	body, err := io.ReadAll(upload)
+	b.arriving.Add(-upload.size)
+	_, large := errors.AsType[*http.MaxBytesError](err)
+	switch {
+	case large:
+		return nil, &refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is larger than %d bytes", b.max)}
+	case errors.Is(err, errCrowded):
+		w.Header().Set("Retry-After", "1")
+		return nil, &refusal{http.StatusTooManyRequests, err.Error()}
+	case err != nil:
+		return nil, &refusal{http.StatusBadRequest, "the body could not be read"}
+	}
+	_ = control.SetReadDeadline(time.Time{})
+	return body, nil
+}
+
+// An upload counts its bytes among those arriving.
+type upload struct {
+	io.Reader
+	all  *bodyReader
+	size int64
+}
+
+func (u *upload) Read(p []byte) (int, error) {
+	n, err := u.Reader.Read(p)
+	u.size += int64(n)
+	if arriving := u.all.arriving.Add(int64(n)); arriving/bodiesAtOnce > u.all.max && u.size > u.all.max/smallShare {
+		return n, errCrowded
+	}
+	return n, err
+}
