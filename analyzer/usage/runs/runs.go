@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/flowc-dev/flowc/analyzer"
@@ -97,11 +98,19 @@ func readReport(report document.Value) *Run {
 	}
 	for _, step := range report.Get("steps").Items() {
 		t := r.step(step.Get("name").Text())
-		t.items, _ = step.Get("runs").Int()
-		t.passes, _ = step.Get("passes").Int()
+		t.items, t.passes = r.count(step.Get("runs")), r.count(step.Get("passes"))
 		t.deliveries = t.items
 	}
 	return r
+}
+
+// count reads a count, which is 0 where it is left out. One that cannot be read spoils the run.
+func (r *Run) count(v document.Value) int64 {
+	n, ok := v.Int()
+	if !ok && v.Exists() || n < 0 {
+		r.Unusable = fmt.Sprintf("its %q is not a count", v.Key())
+	}
+	return n
 }
 
 // timeOf reads ISO 8601, or seconds since 1970. Anything else is the zero time.
@@ -109,8 +118,13 @@ func timeOf(v document.Value) time.Time {
 	if seconds, ok := v.Float(); ok {
 		return time.UnixMilli(int64(seconds * 1000))
 	}
-	t, _ := time.Parse(time.RFC3339, v.Text())
-	return t
+	text := strings.Replace(v.Text(), " ", "T", 1) // as Python and databases write it
+	for _, zone := range []string{"Z07:00", "Z0700", "Z07", ""} {
+		if t, err := time.Parse("2006-01-02T15:04:05"+zone, text); err == nil {
+			return t
+		}
+	}
+	return time.Time{}
 }
 
 // A Finder finds the workflow that a run is of.

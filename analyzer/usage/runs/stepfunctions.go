@@ -38,7 +38,7 @@ func readHistory(events document.Value) *Run {
 	}
 	for _, event := range lengths {
 		previous, _ := event.Get("previousEventId").Int()
-		length, _ := event.Get("mapStateStartedEventDetails").Get("length").Int()
+		length := r.count(event.Get("mapStateStartedEventDetails").Get("length"))
 		if name, ok := entered[previous]; ok {
 			t := r.step(name)
 			t.passes, t.lists = t.passes+length, append(t.lists, list{length, 1})
