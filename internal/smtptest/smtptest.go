@@ -26,7 +26,7 @@ type Message struct {
 	Text string
 }
 
-// A Server's zero value speaks plain SMTP.
+// A Server says how to serve. The zero value speaks plain SMTP.
 type Server struct {
 	// TLS, if set, is offered by STARTTLS or, if Implicit, spoken from the first byte.
 	TLS      *tls.Config

@@ -13,6 +13,7 @@ import (
 
 	"github.com/flowc-dev/flowc/runtime"
 	"github.com/flowc-dev/flowc/runtime/internal/disk"
+	"github.com/flowc-dev/flowc/runtime/value"
 )
 
 // An inputFlag gives one input.
@@ -44,6 +45,16 @@ func (a *App) InputFlags(flags *flag.FlagSet) func() ([]byte, error) {
 		}
 	}
 	return func() ([]byte, error) { return a.readInputs(*file, declared) }
+}
+
+// advise says how to give an input, if err is that it is missing.
+func (a *App) advise(err error) error {
+	for _, input := range a.Workflow.Inputs {
+		if err.Error() == value.MissingField(input.Name).Error() {
+			return fmt.Errorf("the input %s is required: give --%s, or --inputs (see --help)", input.Name, flagName(input))
+		}
+	}
+	return err
 }
 
 // joinValues lets a switch take a value after a space, as in `--resume RUN` and `--urgent false`.

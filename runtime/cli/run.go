@@ -59,6 +59,9 @@ func setUpRun(app *App, flags *flag.FlagSet) func(context.Context, []string) err
 	}
 	f.inputs = app.InputFlags(flags)
 	return func(ctx context.Context, args []string) error {
+		if len(args) > 0 && args[0] == "serve" && app.Workflow.Trigger == (runtime.Trigger{}) {
+			return errors.New("serve needs a workflow with `trigger webhook` or `trigger schedule`")
+		}
 		if len(args) > 0 {
 			return fmt.Errorf("there is no command %q; a command comes first, and an input needs its flag (see --help)", args[0])
 		}
@@ -114,7 +117,7 @@ func (a *App) run(ctx context.Context, invocation Invocation, reportFile string)
 	}
 	session, err := a.Start(ctx, invocation)
 	if err != nil {
-		return err
+		return a.advise(err)
 	}
 	result, err := session.Run(ctx)
 	a.LogResult(result)

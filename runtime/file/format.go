@@ -6,6 +6,7 @@ package file
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -38,6 +39,9 @@ func FormatOf(path string) Format {
 func (f Format) of(path string) (Format, error) {
 	switch f {
 	case "":
+		if slices.Contains([]string{".xlsx", ".xlsm", ".ods"}, strings.ToLower(filepath.Ext(path))) {
+			return "", fmt.Errorf("%s is a spreadsheet's own format, which is neither read nor written: use CSV", path)
+		}
 		return FormatOf(path), nil
 	case JSON, JSONL, CSV, Text:
 		return f, nil

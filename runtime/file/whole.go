@@ -16,7 +16,7 @@ func Stage(s *runtime.Scope, path, finished string) error {
 	if err != nil {
 		return err
 	}
-	t, err := st.target(path, "")
+	t, err := st.target(path, FormatOf(path))
 	if err != nil {
 		return err
 	}

@@ -431,7 +431,7 @@ func TestACaughtFailureOfTheListIsMetAgain(t *testing.T) {
 
 func TestNoDataIsReadableInTheStateFolder(t *testing.T) {
 	r := newRig(t, sample.Request{})
-	r.Answer = func(_ context.Context, _ runtime.Attempt, text string) (runtime.Reply, error) {
+	r.Answer = func(context.Context, runtime.Attempt, string) (runtime.Reply, error) {
 		return runtime.Reply{Body: []byte(`{"ticket":"gooseberry"}`), Header: []byte(`{"x-pass":"gooseberry"}`), Next: "gooseberry"}, nil
 	}
 	r.has(r.start(local.Request{Inputs: []byte(`{"ids":["a"],"pass":"gooseberry"}`)}), "gooseberry")

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/flowc-dev/flowc/runtime"
@@ -119,5 +120,16 @@ func (s *Session) end(result Result) error {
 		err = e.claim.Sync(end)
 	}
 	open := matters && (err != nil || result.Report.Status != runtime.StatusSucceeded)
-	return cmp.Or(err, e.claim.Release(open), history.In(e.State, e.run.Workflow.Name).Tidy())
+	return cmp.Or(err, e.claim.Release(open), s.tidy())
+}
+
+// lastTidied is when this process last removed old runs, in seconds since 1970.
+var lastTidied atomic.Int64
+
+// tidy removes old runs. A busy server does that only once a second.
+func (s *Session) tidy() error {
+	if now := time.Now().Unix(); s.served && lastTidied.Swap(now) == now {
+		return nil
+	}
+	return history.In(s.engine.State, s.engine.run.Workflow.Name).Tidy()
 }

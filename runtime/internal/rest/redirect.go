@@ -88,7 +88,9 @@ func ParseURL(text string) (*url.URL, error) { return Resolve(nil, text) }
 // Resolve reads an address that is relative to base, if there is one.
 func Resolve(base *url.URL, text string) (*url.URL, error) {
 	u, err := url.Parse(strings.TrimSpace(text))
-	if err != nil {
+	if err != nil && base == nil && !strings.Contains(text, "://") {
+		return nil, errors.New("the address does not start with http:// or https:// and a host")
+	} else if err != nil {
 		return nil, fmt.Errorf("the address is malformed: %w", errors.Unwrap(err))
 	}
 	if base != nil {
