@@ -34,6 +34,6 @@ func afterEdits(b *bench) {
 		})
 	}
 	race("A run after an edit", "run", `{"tips":2}`, edit)
-	race("A test after an edit", "test", "1passed", edit)
-	race("The same test again", "test", "1passed", nil)
+	race("A test after an edit", "test", "1passed,0failed", edit)
+	race("The same test again", "test", "1passed,0failed", nil)
 }

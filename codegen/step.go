@@ -21,7 +21,7 @@ func (f *function) statements(stmts []model.Stmt) {
 			}
 		}
 		if head.In.Join == model.Sides {
-			f.twoSided(stmt.(*model.Step))
+			f.twoSided(stmt.(*model.Step), fused)
 		} else if in := f.inlet(head.Name, head.In); in != nil && len(fused) > 0 {
 			f.fuse(fused, in)
 		} else if in != nil {

@@ -11,8 +11,9 @@ import (
 	"github.com/flowc-dev/flowc/analyzer/types"
 )
 
-// A stretch is a split_out of a streamed list and the statements after it that can take one item at a time, since
-// nothing that they do shows before the run has succeeded. Only the items that leave it are held.
+// A stretch is a merge, or a split_out of a streamed list, and the statements after it that can take one item at a
+// time, since nothing that they do shows before the run has succeeded.
+// Only the items that leave it are held.
 type stretch struct {
 	f       *function
 	members map[model.Stmt]bool
@@ -22,11 +23,11 @@ type stretch struct {
 
 // stretchAt returns how many of stmts make a stretch, or 0 if they do not start with one.
 func (f *function) stretchAt(stmts []model.Stmt) int {
-	split, ok := stmts[0].(*model.Step)
-	if !ok || split.Effect != kind.FanOut || f.streams[split] == nil || split.In.Many {
+	first, ok := stmts[0].(*model.Step)
+	if !ok || first.Effect != kind.Join && (first.Effect != kind.FanOut || f.streams[first] == nil || first.In.Many) {
 		return 0
 	}
-	t := stretch{f: f, members: map[model.Stmt]bool{split: true}}
+	t := stretch{f: f, members: map[model.Stmt]bool{first: true}}
 	n := 1
 	for n < len(stmts) && t.admits(stmts[n]) {
 		n++
@@ -79,7 +80,7 @@ func (f *function) mayBeCaught(stmt model.Stmt) bool {
 	return f.tryOf[stmt] != nil || f.workflow != f.main.Flow
 }
 
-// fuse compiles a stretch as one loop over the list.
+// fuse compiles the stretch of a split_out as one loop over the list.
 func (f *function) fuse(stmts []model.Stmt, in *port) {
 	split, list := stmts[0].(*model.Step), in.each() // one item, though it may be held as a row
 	r := f.start(split, list)
@@ -101,23 +102,28 @@ func (f *function) fuse(stmts []model.Stmt, in *port) {
 	}
 	item.steered = item.steered.with(r.end())
 	f.give(split, model.Out, item.giving(split, parts{model.Whole: known(given)}))
+	f.finishStretch(stmts, in.guard)
+}
+
+// finishStretch compiles what follows the first statement of a stretch, which stands under g.
+func (f *function) finishStretch(stmts []model.Stmt, g *guard) {
 	f.statements(stmts[1:])
 	for _, stmt := range stmts {
-		f.collect(stmt, in)
+		f.collect(stmt, g)
 	}
 }
 
 // collect turns the ports of a statement in a stretch into rows, which are made only if something reads them.
-func (f *function) collect(stmt model.Stmt, in *port) {
+func (f *function) collect(stmt model.Stmt, g *guard) {
 	names := []string{string(model.Out)}
 	if step, ok := stmt.(*model.Step); ok {
 		names = append(names, step.Kind.Ports...)
 	}
 	for _, name := range names {
 		if from := (outlet{stmt, model.Port(name), 0}); f.ports[from] != nil {
-			left := f.newRows(stmt.Head().Name+" "+name, in.level())
+			left := f.newRows(stmt.Head().Name+" "+name, g.scope.level)
 			left.add(f.ports[from])
-			f.ports[from] = left.port(in.guard)
+			f.ports[from] = left.port(g)
 		}
 	}
 }

@@ -2,9 +2,7 @@ package codegen
 
 import (
 	"fmt"
-	"slices"
 
-	"github.com/flowc-dev/flowc/analyzer/kind"
 	"github.com/flowc-dev/flowc/analyzer/model"
 	"github.com/flowc-dev/flowc/analyzer/types"
 )
@@ -132,83 +130,4 @@ func (f *function) hold(step *model.Step, in *port) {
 	in = in.knowing(step, given.dependingOn(skipped))
 	outs := f.divide(step, in, skipped, first)
 	f.giveByPort(step, in.passing(step), outs...)
-}
-
-// twoSided compiles merge and compare.
-func (f *function) twoSided(step *model.Step) {
-	sides := f.sides(step.In)
-	live := slices.DeleteFunc(slices.Clone(sides), func(p *port) bool { return p == nil })
-	if len(live) == 0 {
-		return
-	}
-	lists := make([]*value, len(sides))
-	var from stepSet
-	for i, side := range sides {
-		listType := types.ListOf(sideType(step, i))
-		if lists[i] = (&value{code: f.file.Zero(listType), t: listType}); side != nil {
-			lists[i] = f.listOf(side, side.guard.enter(), key{}, listType, step.Name+" "+[...]string{"a", "b"}[i])
-		}
-		from = from.with(lists[i].from)
-	}
-	outer := enclosingAll(live)
-	item := f.summary(f.fork(outer, fmt.Sprintf("len(%s)+len(%s) > 0", lists[0].code, lists[1].code)).yes, live...)
-	r := f.start(step, item)
-	*r.reads = r.reads.with(from)
-	results := r.match(step, lists[0], lists[1])
-	item.steered = item.steered.with(r.end())
-	outs := make([]*port, len(results))
-	for i, result := range results {
-		entries := f.newRows(step.Name, item.level())
-		entries.add(f.eachEntry(step, item, result))
-		outs[i] = entries.port(outer)
-	}
-	if step.Effect == kind.Join {
-		f.give(step, model.Out, outs[0])
-	} else {
-		f.giveByPort(step, outs[0], outs...)
-	}
-}
-
-// sideType returns the type in which a merge or a compare holds the items of one wire. They keep their own if it
-// declares the key as an int or a string, which is the same once an item is dynamic.
-func sideType(step *model.Step, side int) *types.Type {
-	on, matches := constantText(step, "on")
-	if !matches {
-		return step.Type
-	}
-	t := step.In.Wires[side].Type
-	if key := t.Field(on); !t.Optional && key != nil && !key.Optional && (key.Kind == types.IntKind || key.Kind == types.StringKind) {
-		return t
-	}
-	return types.Any
-}
-
-// side spells a list.Side.
-func (r *run) side(items *value, on string) string {
-	t := items.t.Elem
-	if t.Dynamic() {
-		return "list.Values(" + items.code + ")"
-	}
-	item := r.Temp("item")
-	return fmt.Sprintf("list.Records(%s, %s, func(%s %s) value.Value { return %s })", items.code, r.Types.ValueFunc(t),
-		item, r.Types.Type(t, ""), r.Types.ToValue(item+"."+r.Types.FieldName(t, on), t.Field(on)))
-}
-
-// match returns the list of items for each port of a merge or a compare.
-func (r *run) match(step *model.Step, a, b *value) []*value {
-	on, matches := constantText(step, "on")
-	if !matches {
-		return []*value{r.keep(step.Name, "slices.Concat("+a.code+", "+b.code+")", a.t)}
-	}
-	arguments := fmt.Sprintf("%s, %s, %q", r.side(a, on), r.side(b, on), on)
-	if step.Effect == kind.Join {
-		call := fmt.Sprintf("list.Merge(%s, %s)", arguments, literal(step, "keep", "inner"))
-		return []*value{r.keepOr(step.Name, call, types.AnyList, r.fail("err"))}
-	}
-	comparison := r.f.variable(step.Name, "list.Comparison")
-	r.b.assignOr(comparison, "list.Compare("+arguments+")", r.fail("err"))
-	picked := func(from *value, port string) *value {
-		return r.keep(step.Name+" "+port, fmt.Sprintf("list.Pick(%s, %s.%s)", from.code, comparison.name, fieldName(port)), from.t)
-	}
-	return []*value{picked(a, "only_a"), picked(b, "only_b"), picked(a, "same"), {code: comparison.name + ".Different", t: types.AnyList}}
 }

@@ -11,9 +11,9 @@ import (
 // none is the position of no item.
 const none = -1
 
-// An index finds the items that have a key, in their order. It holds no pointers, so the collector need not scan it.
+// An index finds the items that have a key, in their order. Its tables hold no pointers, so the collector need not scan them.
 type index struct {
-	keys    []value.Value
+	keys    Items[value.Value]
 	first   []int // by the hash of a key
 	next    []int // for each item, the next in its bucket
 	seed    maphash.Seed
@@ -21,9 +21,10 @@ type index struct {
 }
 
 // newIndex indexes the keys that are not null.
-func newIndex(keys []value.Value) *index {
-	x := &index{keys: keys, first: slices.Repeat([]int{none}, 2*len(keys)+1), next: make([]int, len(keys)), seed: maphash.MakeSeed()}
-	for i, key := range slices.Backward(keys) {
+func newIndex(keys Items[value.Value]) *index {
+	x := &index{keys: keys, first: slices.Repeat([]int{none}, 2*keys.Len+1), next: make([]int, keys.Len), seed: maphash.MakeSeed()}
+	for i := keys.Len - 1; i >= 0; i-- {
+		key := keys.At(i)
 		if x.next[i] = none; !key.IsNull() {
 			bucket := x.bucket(key)
 			x.next[i], *bucket = *bucket, i
@@ -41,10 +42,10 @@ func (x *index) bucket(key value.Value) *int {
 func (x *index) find(key value.Value) int { return x.search(*x.bucket(key), key) }
 
 // after returns the position of the next item with the key of the one at i.
-func (x *index) after(i int) int { return x.search(x.next[i], x.keys[i]) }
+func (x *index) after(i int) int { return x.search(x.next[i], x.keys.At(i)) }
 
 func (x *index) search(at int, key value.Value) int {
-	for at != none && value.Compare(x.keys[at], key) != 0 {
+	for at != none && value.Compare(x.keys.At(at), key) != 0 {
 		at = x.next[at]
 	}
 	return at
@@ -52,7 +53,8 @@ func (x *index) search(at int, key value.Value) int {
 
 // checkUnique fails unless each item has a key of its own.
 func (x *index) checkUnique(field, wire string) error {
-	for i, key := range x.keys {
+	for i := range x.keys.Len {
+		key := x.keys.At(i)
 		if key.IsNull() {
 			return fmt.Errorf("item %d of the %s wire has no %q", i, wire, field)
 		}

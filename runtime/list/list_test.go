@@ -12,17 +12,31 @@ import (
 	"github.com/flowc-dev/flowc/runtime/value"
 )
 
-func items(t *testing.T, text string) []value.Value {
+type values = list.Items[value.Value]
+
+func itemsOf(all []value.Value) values {
+	return values{Len: len(all), At: func(i int) value.Value { return all[i] }}
+}
+
+func listOf(items values) value.Value {
+	all := make([]value.Value, items.Len)
+	for i := range all {
+		all[i] = items.At(i)
+	}
+	return value.List(all)
+}
+
+func items(t *testing.T, text string) values {
 	t.Helper()
 	v, err := value.Parse(strings.ReplaceAll(text, "'", `"`))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return v.Entries()
+	return itemsOf(v.Entries())
 }
 
-func show(items []value.Value) string {
-	return strings.ReplaceAll(value.List(items).String(), `"`, "'")
+func show(items values) string {
+	return strings.ReplaceAll(listOf(items).String(), `"`, "'")
 }
 
 func TestSortIsStableBothWays(t *testing.T) {
@@ -58,11 +72,11 @@ func TestMerge(t *testing.T) {
 		list.Outer: first + onlyA + second + onlyB,
 	} {
 		got, err := list.Merge(list.Values(a), list.Values(b), "id", keep)
-		if err != nil || !value.List(got).Equal(value.List(items(t, "["+want+"]"))) {
+		if err != nil || !listOf(got).Equal(listOf(items(t, "["+want+"]"))) {
 			t.Errorf("%s: got %s, %v; want [%s]", keep, show(got), err, want)
 		}
 	}
-	if got, err := list.Merge(list.Values(nil), list.Values(b), "id", list.Outer); err != nil || len(got) != len(b) {
+	if got, err := list.Merge(list.Values(values{}), list.Values(b), "id", list.Outer); err != nil || got.Len != b.Len {
 		t.Errorf("with one side empty: %s, %v", show(got), err)
 	}
 }
@@ -71,7 +85,7 @@ func TestCompare(t *testing.T) {
 	a, b := items(t, `[{'id':1},{'id':2,'v':1},{'id':3,'v':1}]`), items(t, `[{'id':4},{'id':3,'v':2},{'v':1,'id':2}]`)
 	got, err := list.Compare(list.Values(a), list.Records(b, value.Self, func(v value.Value) value.Value { return v.Field("id") }), "id")
 	want := `[{'id':1}] [{'id':4}] [{'id':2,'v':1}] [{'a':{'id':3,'v':1},'b':{'id':3,'v':2}}] <nil>`
-	if text := fmt.Sprint(show(list.Pick(a, got.OnlyA)), " ", show(list.Pick(b, got.OnlyB)), " ", show(list.Pick(a, got.Same)), " ", show(got.Different), " ", err); text != want {
+	if text := fmt.Sprint(show(a.Pick(got.OnlyA)), " ", show(b.Pick(got.OnlyB)), " ", show(a.Pick(got.Same)), " ", show(got.Different), " ", err); text != want {
 		t.Errorf("got  %s\nwant %s", text, want)
 	}
 }
@@ -87,46 +101,4 @@ func TestCompareRefuses(t *testing.T) {
 			t.Errorf("got %v, want %s", err, test.want)
 		}
 	}
-}
-
-// BenchmarkWholeList runs each step at two sizes, to show how the time for an item grows.
-func BenchmarkWholeList(b *testing.B) {
-	for _, n := range []int{100_000, 1_000_000} {
-		random := rand.New(rand.NewPCG(1, 2))
-		left, ids := records(random, n)
-		right, _ := records(random, n)
-		texts := make([]string, n)
-		for i, id := range ids {
-			texts[i] = value.Key(id)
-		}
-		for _, step := range []struct {
-			name string
-			run  func() error
-		}{
-			{"sort", func() error { list.Sort(left, ids, value.Compare, false); return nil }},
-			{"dedupe", func() error { list.Dedupe(left, texts); return nil }},
-			{"merge", func() error {
-				_, err := list.Merge(list.Values(left), list.Values(right), "id", list.Outer)
-				return err
-			}},
-			{"compare", func() error { _, err := list.Compare(list.Values(left), list.Values(right), "id"); return err }},
-		} {
-			b.Run(fmt.Sprint(step.name, "/", n), func(b *testing.B) {
-				for b.Loop() {
-					if err := step.run(); err != nil {
-						b.Fatal(err)
-					}
-				}
-				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*n), "ns/item")
-			})
-		}
-	}
-}
-
-func records(random *rand.Rand, n int) (all, ids []value.Value) {
-	for _, id := range random.Perm(2 * n)[:n] {
-		ids = append(ids, value.Int(int64(id)))
-		all = append(all, value.Object(value.Member{Key: "id", Value: value.Int(int64(id))}, value.Member{Key: "v", Value: value.Int(random.Int64N(2))}))
-	}
-	return all, ids
 }

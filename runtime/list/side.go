@@ -6,54 +6,70 @@ import (
 	"github.com/flowc-dev/flowc/runtime/value"
 )
 
+// Items are reached by position. They are neither copied nor made until they are asked for, since a million rows
+// would otherwise be held several times over. The zero Items has none.
+type Items[T any] struct {
+	Len int
+	At  func(i int) T
+}
+
+// Pick returns the items at the given positions.
+func (items Items[T]) Pick(positions []int) Items[T] {
+	return Items[T]{len(positions), func(i int) T { return items.At(positions[i]) }}
+}
+
+// Concat returns a's items and then b's.
+func Concat[T any](a, b Items[T]) Items[T] {
+	return Items[T]{a.Len + b.Len, func(i int) T {
+		if i < a.Len {
+			return a.At(i)
+		}
+		return b.At(i - a.Len)
+	}}
+}
+
+func mapped[T any](items Items[T], convert func(T) value.Value) Items[value.Value] {
+	return Items[value.Value]{items.Len, func(i int) value.Value { return convert(items.At(i)) }}
+}
+
 // A Side is the items on one wire of a merge or a compare.
 type Side struct {
+	items Items[value.Value]
 	// keys gives each item's field on. An error names the wire.
-	keys func(on, wire string) ([]value.Value, error)
-	item func(i int) value.Value
+	keys func(on, wire string) (Items[value.Value], error)
 }
 
 // Records returns a side whose type declares the field to match, which key reads. An item is made dynamic only for
 // as long as it is needed.
-func Records[T any](items []T, dynamic, key func(T) value.Value) Side {
-	return Side{
-		keys: func(_, _ string) ([]value.Value, error) { return value.MapList(items, key), nil },
-		item: func(i int) value.Value { return dynamic(items[i]) },
-	}
+func Records[T any](items Items[T], dynamic, key func(T) value.Value) Side {
+	return Side{mapped(items, dynamic), func(_, _ string) (Items[value.Value], error) { return mapped(items, key), nil }}
 }
 
 // Values returns a side of any items.
-func Values(items []value.Value) Side {
-	return Side{
-		keys: func(on, wire string) ([]value.Value, error) { return fieldOfEach(items, on, wire) },
-		item: func(i int) value.Value { return items[i] },
-	}
+func Values(items Items[value.Value]) Side {
+	return Side{items, func(on, wire string) (Items[value.Value], error) { return fieldOfEach(items, on, wire) }}
 }
 
 // fieldOfEach refuses items that have no fields, and a field that no item has, which is a misspelling.
-func fieldOfEach(items []value.Value, on, wire string) ([]value.Value, error) {
-	keys, found := make([]value.Value, len(items)), len(items) == 0
-	for i, item := range items {
+func fieldOfEach(items Items[value.Value], on, wire string) (nothing Items[value.Value], _ error) {
+	keys, found := make([]value.Value, items.Len), items.Len == 0
+	for i := range keys {
+		item := items.At(i)
 		if item.Kind() != value.KindObject {
-			return nil, fmt.Errorf("item %d of the %s wire is %s, so it has no field %q", i, wire, item.Describe(), on)
+			return nothing, fmt.Errorf("item %d of the %s wire is %s, so it has no field %q", i, wire, item.Describe(), on)
 		}
 		key, has := item.Lookup(on)
 		keys[i], found = key, found || has
 	}
 	if !found {
-		return nil, fmt.Errorf("no item of the %s wire has a field %q", wire, on)
+		return nothing, fmt.Errorf("no item of the %s wire has a field %q", wire, on)
 	}
-	return keys, nil
+	return Items[value.Value]{len(keys), func(i int) value.Value { return keys[i] }}, nil
 }
 
-func keysOf(a, b Side, on string) (first, second []value.Value, err error) {
+func keysOf(a, b Side, on string) (first, second Items[value.Value], err error) {
 	if first, err = a.keys(on, "first"); err == nil {
 		second, err = b.keys(on, "second")
 	}
 	return first, second, err
-}
-
-// Pick returns the items at the given positions.
-func Pick[T any](items []T, positions []int) []T {
-	return value.MapList(positions, func(i int) T { return items[i] })
 }

@@ -1,11 +1,21 @@
 package value
 
+import "sync"
+
+// rereaders hold decoders for text that has been checked or written here, so that its depth needs no limit.
+var rereaders = sync.Pool{New: func() any { return &Decoder{trusted: true} }}
+
+func reread[T any](text string, decode DecodeFunc[T]) (v T, err error) {
+	d := rereaders.Get().(*Decoder)
+	defer rereaders.Put(d)
+	err = DecodeInto(d, text, &v, decode)
+	return v, err
+}
+
 // Convert gives a value another type by way of its JSON, so that the decoders
 // are the one place where types and sizes are enforced.
 func Convert[From, To any](v From, encode AppendFunc[From], decode DecodeFunc[To]) (To, error) {
-	var to To
-	err := DecodeInto(&Decoder{trusted: true}, JSON(v, encode), &to, decode)
-	return to, err
+	return reread(JSON(v, encode), decode)
 }
 
 // Recast is [Convert] to a type that is known to hold every value of v's.

@@ -9,8 +9,7 @@ type Raw string
 
 // Value gives the object as a dynamic value.
 func (r Raw) Value() Value {
-	d := Decoder{text: string(r), trusted: true}
-	v, _ := d.value() // checked when the object was read
+	v, _ := reread(string(r), (*Decoder).Value) // checked when the object was read
 	return v
 }
 

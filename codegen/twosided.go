@@ -1,0 +1,128 @@
+package codegen
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/flowc-dev/flowc/analyzer/kind"
+	"github.com/flowc-dev/flowc/analyzer/model"
+	"github.com/flowc-dev/flowc/analyzer/types"
+)
+
+// twoSided compiles merge and compare, and the stretch that a merge may begin. Its lists are held as list.Items.
+func (f *function) twoSided(step *model.Step, stretch []model.Stmt) {
+	sides := f.sides(step.In)
+	live := slices.DeleteFunc(slices.Clone(sides), func(p *port) bool { return p == nil })
+	if len(live) == 0 {
+		return
+	}
+	lists := make([]*value, len(sides))
+	var from stepSet
+	for i, side := range sides {
+		lists[i] = f.itemsOf(side, sideType(step, i), step.Name+" "+[...]string{"a", "b"}[i])
+		from = from.with(lists[i].from)
+	}
+	outer := enclosingAll(live)
+	item := f.summary(f.fork(outer, fmt.Sprintf("%s.Len+%s.Len > 0", lists[0].code, lists[1].code)).yes, live...)
+	r := f.start(step, item)
+	*r.reads = r.reads.with(from)
+	results := r.match(step, lists[0], lists[1])
+	item.steered = item.steered.with(r.end())
+	if step.Effect == kind.Join {
+		f.give(step, model.Out, f.eachItem(step, item, results[0]))
+		f.finishStretch(stretch, outer)
+		return
+	}
+	outs := make([]*port, len(results))
+	for i, result := range results {
+		entries := f.newRows(step.Name, item.level())
+		entries.add(f.eachItem(step, item, result))
+		outs[i] = entries.port(outer)
+	}
+	f.giveByPort(step, outs[0], outs...)
+}
+
+// itemsVariable returns a new local for a list.Items of t.
+func (f *function) itemsVariable(hint string, t *types.Type) *variable {
+	return f.variable(hint, "list.Items["+f.file.Type(t, hint)+"]")
+}
+
+// itemsOf returns p's items, if it has any, each as a t. They stay where they are.
+func (f *function) itemsOf(p *port, t *types.Type, hint string) *value {
+	items := f.itemsVariable(hint, t)
+	if p == nil {
+		return &value{code: "(" + items.goType + "{})", t: types.ListOf(t)}
+	}
+	length, index := "1", "_"
+	if p.rows != nil {
+		length, index = "len("+p.rows.slice()+")", p.rows.index
+	}
+	item, b := p.input(), p.guard.enter()
+	b.line("%s.Len = %s", items.name, length)
+	at := b.closure(fmt.Sprintf("%s.At = func(%s int) %s", items.name, index, f.file.Type(t, hint)), "", "}")
+	at.line("return %s", f.as(at, item, t))
+	return &value{items.name, types.ListOf(t), p.level(), item.from.with(p.steered)}
+}
+
+// eachItem returns the items that step gives for the item at hand, one at a time. Only one that is read is made.
+func (f *function) eachItem(step *model.Step, item *port, items *value) *port {
+	index, b := f.names.Local("i"), item.guard.enter()
+	above := b.hole()
+	inner := newScope(b.loop(index, items.code+".Len"), item.level()+1, item.guard.scope.pass)
+	inner.above = above
+	item = item.under(inner.root)
+	s := f.stepSite(step, item, item.hole)
+	return item.giving(step, parts{model.Whole: lazy(func() *value {
+		return s.keep(step.Name+" item", items.code+".At("+index+")", items.t.Elem)
+	})})
+}
+
+// sideType returns the type in which a merge or a compare holds the items of one wire. They keep their own if it
+// declares the key as an int or a string, which is the same once an item is dynamic.
+func sideType(step *model.Step, side int) *types.Type {
+	on, matches := constantText(step, "on")
+	if !matches {
+		return step.Type
+	}
+	t := step.In.Wires[side].Type
+	if key := t.Field(on); !t.Optional && key != nil && !key.Optional && (key.Kind == types.IntKind || key.Kind == types.StringKind) {
+		return t
+	}
+	return types.Any
+}
+
+// side spells a list.Side.
+func (r *run) side(items *value, on string) string {
+	t := items.t.Elem
+	if t.Dynamic() {
+		return "list.Values(" + items.code + ")"
+	}
+	item := r.Temp("item")
+	return fmt.Sprintf("list.Records(%s, %s, func(%s %s) value.Value { return %s })", items.code, r.Types.ValueFunc(t),
+		item, r.Types.Type(t, ""), r.Types.ToValue(item+"."+r.Types.FieldName(t, on), t.Field(on)))
+}
+
+// match returns the items for each port of a merge or a compare.
+func (r *run) match(step *model.Step, a, b *value) []*value {
+	kept := func(hint string, t *types.Type, code string) *value {
+		items := r.f.itemsVariable(hint, t.Elem)
+		r.b.assign(items, code)
+		return &value{code: items.name, t: t}
+	}
+	on, matches := constantText(step, "on")
+	if !matches {
+		return []*value{kept(step.Name, a.t, "list.Concat("+a.code+", "+b.code+")")}
+	}
+	arguments := fmt.Sprintf("%s, %s, %q", r.side(a, on), r.side(b, on), on)
+	if step.Effect == kind.Join {
+		merged := r.f.itemsVariable(step.Name, types.Any)
+		r.b.assignOr(merged, fmt.Sprintf("list.Merge(%s, %s)", arguments, literal(step, "keep", "inner")), r.fail("err"))
+		return []*value{{code: merged.name, t: types.AnyList}}
+	}
+	comparison := r.f.variable(step.Name, "list.Comparison")
+	r.b.assignOr(comparison, "list.Compare("+arguments+")", r.fail("err"))
+	picked := func(from *value, port string) *value {
+		return kept(step.Name+" "+port, from.t, fmt.Sprintf("%s.Pick(%s.%s)", from.code, comparison.name, fieldName(port)))
+	}
+	return []*value{picked(a, "only_a"), picked(b, "only_b"), picked(a, "same"), {code: comparison.name + ".Different", t: types.AnyList}}
+}
