@@ -144,7 +144,7 @@ func (h *History) PassedAt(name string, limit int64) string {
 // note says at which sizes the history passes limit, or returns "" for one with nothing that can grow.
 func (h *History) note(limit int64) string {
 	sizes := slices.DeleteFunc(h.events.Sizes(), func(size amount.Size) bool {
-		return strings.HasPrefix(size.Name, attemptsOf) || strings.HasPrefix(size.Name, "cost of ")
+		return strings.HasPrefix(size.Name, attemptsOf) || strings.HasPrefix(size.Name, partsOf) || strings.HasPrefix(size.Name, "cost of ")
 	})
 	unknowns := len(h.events.Unknowns())
 	// A size that the definition fixes is of interest only where all are.

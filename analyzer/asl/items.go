@@ -28,7 +28,12 @@ func (l list) passes(s *State) amount.Amount {
 	if l.batch <= 0 || strings.Contains(s.get("ItemBatcher").Source(), "MaxInputBytesPerBatch") {
 		return l.items.OrLess()
 	}
-	return l.items.Batches(l.batch)
+	if !s.get("ItemReader").Exists() {
+		return l.items.Batches(l.batch) // the whole list was within AWS's limit of 256 KiB
+	}
+	// AWS closes a batch at that limit too, and nothing in the definition says how large an item is.
+	parts := amount.Size{Name: partsOf + s.Name, Min: amount.N(1), Max: amount.N(1), Assumed: true}
+	return l.items.Batches(l.batch).Times(amount.Of(parts))
 }
 
 // listOf returns a Map's list. lists holds those of the Maps around it.

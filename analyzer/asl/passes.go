@@ -15,6 +15,7 @@ const expressSeconds = 300
 const (
 	passesOf   = "passes of "
 	attemptsOf = "attempts of "
+	partsOf    = "parts of a batch of "
 )
 
 // bound works out a cycle's passes: the fewest that a counter, the timeout or a note allows.

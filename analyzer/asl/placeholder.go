@@ -46,7 +46,7 @@ func quotePlaceholders(text string) string {
 	for at := 0; at < len(text); at++ {
 		c, length := text[at], 0
 		if strings.HasPrefix(text[at:], "${") || !inString && strings.HasPrefix(text[at:], "{{") {
-			length = placeholderLength(text[at:])
+			length = placeholderLength(text[at:], inString)
 		}
 		switch {
 		case length > 0:
@@ -84,8 +84,9 @@ func inPlaceOf(placeholder string, inString, isMember bool) string {
 // longestPlaceholder keeps the time linear.
 const longestPlaceholder = 400
 
-// placeholderLength returns the length of the placeholder that starts a text, or 0 if it is not closed on its line.
-func placeholderLength(text string) int {
+// placeholderLength returns the length of the placeholder that starts a text, or 0 if it is not closed. One within a
+// string must close on its line.
+func placeholderLength(text string, inString bool) int {
 	depth := 0
 	for at := range min(len(text), longestPlaceholder) {
 		switch text[at] {
@@ -96,7 +97,9 @@ func placeholderLength(text string) int {
 				return at + 1
 			}
 		case '\n':
-			return 0
+			if inString {
+				return 0
+			}
 		}
 	}
 	return 0

@@ -13,6 +13,7 @@ func TestWhatADeploymentFillsInIsNoMistakeAndIsNotFree(t *testing.T) {
 		`"A": {"Type": "Wait", "Seconds": {{ wait }}, "Next": "B"}, ` + last:              "2",
 		`"A": {"Type": "Pass", "Result": ${jsonencode({a = "b"})}, "Next": "B"}, ` + last: "2",
 		`"A": {"Type": "Pass", "Result": "${lookup(x, "b")}", "Next": "B"}, ` + last:      "2",
+		`"A": {"Type": "Pass", "Result": ${ids` + "\n" + `}, "Next": "B"}, ` + last:       "2",
 		`"A": {"Type": "Pass", "Next": "{{next}}"}, ` + last:                              "unbounded",
 		first + `, ${more_states}`:                                                            "unbounded",
 		first + `, "${name}": {"Type": "Succeed"}`:                                            "unbounded",

@@ -145,11 +145,14 @@ func (l *lowering) withPulled(r *region, n *Node, wires []graph.Wire) []graph.Wi
 
 // orPulled adds an empty item to some wires, at most once in a run or pass.
 func (l *lowering) orPulled(r *region, n *Node, wires []graph.Wire) []graph.Wire {
-	start := []graph.Wire{{}}
-	for port := 1; port < l.triggers && r.cycle == nil; port++ {
-		start = append(start, graph.Wire{Port: port})
+	if r.emptyItem.From == nil {
+		start := []graph.Wire{{}}
+		for port := 1; port < l.triggers && r.cycle == nil; port++ {
+			start = append(start, graph.Wire{Port: port})
+		}
+		r.emptyItem = r.hidden(n, &graph.Node{In: start, Whole: true, Shape: graph.Gather, Size: amount.Maybe})
 	}
-	wires = append(wires, r.hidden(n, &graph.Node{In: start, Whole: true, Shape: graph.Gather, Size: amount.Maybe}))
+	wires = append(wires, r.emptyItem)
 	if len(wires) != 2 || n.Under != nil || n.Again != nil && n.Cycle == nil {
 		return wires
 	}

@@ -18,6 +18,8 @@ type region struct {
 	// spreads marks a cycle in which an item becomes several, so that some can leave in each pass.
 	spreads bool
 	exits   map[output]graph.Wire
+	// emptyItem brings the item with which a node can be pulled, once there is such a node.
+	emptyItem graph.Wire
 }
 
 type output struct {

@@ -58,9 +58,11 @@ func reportKnownHistory(pass *analyzer.Pass, history *asl.History, limit int64) 
 
 // reportMapInCycle reports the first inline Map of Tasks in a paging cycle that nothing bounds, where each pass adds all its items' events.
 func reportMapInCycle(pass *analyzer.Pass, history *asl.History, limit int64) {
+	pages := map[*count.Step]bool{}
 	for _, step := range history.Repetitions {
+		pages[step] = step.Node.Repeat.Kind == graph.Cycle && !step.PassesEach.Bounded() && pass.ASL.Pages(step)
 		cycle := step.Loop
-		for cycle != history.Child && (cycle.Node.Repeat.Kind != graph.Cycle || cycle.PassesEach.Bounded() || !pass.ASL.Pages(cycle)) {
+		for cycle != history.Child && !pages[cycle] {
 			cycle = cycle.Loop
 		}
 		if step.Node.Repeat.Kind == graph.Cycle || cycle == history.Child || !step.PassesEach.Several() || !pass.ASL.DoesBulkWork(step) {
