@@ -12,6 +12,9 @@ import (
 // maxExtracted is the most parts in a type that a language model is to fill in. Its schema spells out each.
 const maxExtracted = 100_000
 
+// maxElseIfs limits a chain of else if, each of which stands inside the one before.
+const maxElseIfs = 10_000
+
 func (r *reporter) tooDeep(span source.Span, what string, limit int) {
 	r.errorf(ruleSyntax, span, "%s nested too deeply: the limit is %d levels", what, limit)
 }
@@ -53,6 +56,15 @@ func (w *wiring) checkLoopDepth(loop *node) {
 	if depth == grammar.MaxDepth {
 		w.tooDeep(loop.NameSpan, "this loop is", grammar.MaxDepth)
 	}
+}
+
+// elseIfFits reports the else if that is one too many. The rest of the chain is then left unread.
+func (w *wiring) elseIfFits(within *region, branch *grammar.Branch) bool {
+	if within.depth > maxElseIfs {
+		w.tooDeep(w.nameless("if", branch.Span.Start).Span, "this else if is", maxElseIfs)
+		w.flow.incomplete = true
+	}
+	return within.depth <= maxElseIfs
 }
 
 // partsLeft takes the parts of t, with its names spelled out, from allowed. It stops below zero.

@@ -234,7 +234,7 @@ func (w *wiring) ifBlock(branches []*grammar.Branch, otherwise *grammar.Block, s
 	stmt.Span = first.Span.To(span)
 	w.connect(n, nil, above)
 	w.block(n.addArm(model.Yes, &stmt.Then), first.Body)
-	if no := n.addArm(model.No, &stmt.Else); len(branches) > 1 {
+	if no := n.addArm(model.No, &stmt.Else); len(branches) > 1 && w.elseIfFits(no, branches[1]) {
 		no.end = w.ifBlock(branches[1:], otherwise, span, outlet{region: no}, broken)
 	} else {
 		w.block(no, otherwise)

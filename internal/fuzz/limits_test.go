@@ -39,6 +39,9 @@ func TestNestingThroughNamesAndWires(t *testing.T) {
 			}
 			return "workflow w {\n" + chain(n, "loop l@ times 1\n") + jumps + "}"
 		}},
+		"else if": {10_000, func(n int) string {
+			return "workflow w {\ninput a: bool\nif a {}" + strings.Repeat(" else if a {}", n) + "\n}"
+		}},
 		"a type to extract": {15, func(n int) string {
 			return "type T0 = int\n" + chain(n, "type T@ = { a: T^, b: T^ }\n") + fmt.Sprintf(`workflow w { step a = extract { text: "" } returns T%d }`, n)
 		}},
