@@ -25,10 +25,7 @@ type Files interface {
 type Disk struct{}
 
 // ReadFile implements Files.
-func (Disk) ReadFile(path string) ([]byte, error) { return readInto(nil, path) }
-
-// readInto returns a file's bytes, in room if they fit there.
-func readInto(room []byte, path string) ([]byte, error) {
+func (Disk) ReadFile(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -41,9 +38,7 @@ func readInto(room []byte, path string) ([]byte, error) {
 	if info.Size() > document.MaxSize {
 		return nil, fmt.Errorf("the file holds %d MiB, and the limit is %d MiB", info.Size()>>20, document.MaxSize>>20)
 	}
-	data := bytes.NewBuffer(room[:0])
-	data.Grow(int(info.Size()) + bytes.MinRead)
-	return readLimited(data, file)
+	return readLimited(bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead)), file)
 }
 
 // ReadAll reads a stream, up to the limit on the size of a file.
@@ -79,6 +74,13 @@ func (w *Workspace) files() Files {
 
 // Read returns the text of the file at path.
 func (w *Workspace) Read(path string) (*source.File, error) {
+	if file := w.early.take(path); file != nil {
+		return file, nil
+	}
+	return w.read(path)
+}
+
+func (w *Workspace) read(path string) (*source.File, error) {
 	data, err := w.files().ReadFile(path)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
@@ -87,18 +89,4 @@ func (w *Workspace) Read(path string) (*source.File, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return source.Decode(path, data)
-}
-
-// skimmer returns a function like Read, whose file is valid only until the next call. It saves allocating each text.
-func (w *Workspace) skimmer() func(path string) (*source.File, error) {
-	if w.Files != nil {
-		return w.Read
-	}
-	var data []byte
-	return func(path string) (_ *source.File, err error) {
-		if data, err = readInto(data, path); err != nil {
-			return nil, err
-		}
-		return source.Decode(path, data)
-	}
 }

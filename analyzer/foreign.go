@@ -29,7 +29,7 @@ type foreignCache struct {
 // readForeign fills in result's workflows and findings from a JSON or YAML file, recognised by its content.
 func (w *Workspace) readForeign(result *Result) error {
 	w.foreign.setUp.Do(func() {
-		w.foreign.n8n.ReadDir, w.foreign.n8n.Read, w.foreign.n8n.Skimmer = w.files().ReadDir, w.Read, w.skimmer
+		w.foreign.n8n.ReadDir, w.foreign.n8n.Read = w.files().ReadDir, w.peek
 		w.foreign.asl.ReadDir, w.foreign.asl.Read = w.files().ReadDir, w.Read
 	})
 	root, fault := w.foreign.asl.Document(result.File)

@@ -43,7 +43,7 @@ type Workflow struct {
 	options count.Options
 	// calledInFile is shared by the workflows of a file: the steps of calls that their counts have followed.
 	calledInFile *int
-	facts   map[any]any // by Fact
+	facts        map[any]any // by Fact
 }
 
 // Count returns Counts, and works them out if that has been put off.

@@ -41,6 +41,7 @@ type Workspace struct {
 	setUp    sync.Once
 	settings *Nearest[config.Config]
 	foreign  foreignCache
+	early    earlyReads
 }
 
 // Load reads and analyses the file at path.

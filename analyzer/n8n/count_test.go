@@ -2,6 +2,8 @@ package n8n_test
 
 import (
 	"math"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/flowc-dev/flowc/analyzer"
@@ -134,6 +136,32 @@ func TestRunsPerMonth(t *testing.T) {
 	} {
 		if got := analyze(t, "Start > Send | Start "+fields).Workflows[0].Graph.Triggers[0].RunsPerMonth; math.Abs(got-want) > 1e-6 {
 			t.Errorf("%s: got %v, want %v", fields, got, want)
+		}
+	}
+}
+
+// countingReads is a folder that notes how often each file is read.
+type countingReads struct {
+	folder
+	reads *sync.Map
+}
+
+func (c countingReads) ReadFile(path string) ([]byte, error) {
+	count, _ := c.reads.LoadOrStore(path, new(atomic.Int32))
+	count.(*atomic.Int32).Add(1)
+	return c.folder.ReadFile(path)
+}
+
+func TestTheSearchForACalleeSavesOneReadAndNoMore(t *testing.T) {
+	files := countingReads{folder{"main.json": sketch(t, "main", "Start > Call"), "other.json": sketch(t, "other", "Start > Send")}, new(sync.Map)}
+	workspace := &analyzer.Workspace{Files: files}
+	for i, path := range []string{"main.json", "other.json", "other.json"} {
+		if _, err := workspace.Load(path); err != nil {
+			t.Fatal(err)
+		}
+		count, _ := files.reads.Load("other.json")
+		if got, want := count.(*atomic.Int32).Load(), int32(max(i, 1)); got != want {
+			t.Errorf("after %d loads, other.json has been read %d times, want %d", i+1, got, want)
 		}
 	}
 }

@@ -20,8 +20,6 @@ type Library struct {
 	// ReadDir returns the names of a folder's files, and Read one of them.
 	ReadDir func(folder string) ([]string, error)
 	Read    func(path string) (*source.File, error)
-	// Skimmer returns a Read whose file need only last until its next call.
-	Skimmer func() func(path string) (*source.File, error)
 
 	lock    sync.Mutex
 	folders map[string]map[string][]string // folder, then ID: the names of the files that mention it
@@ -81,9 +79,8 @@ func (l *Library) folder(path string) map[string][]string {
 	var next atomic.Int64
 	for range min(len(names), runtime.GOMAXPROCS(0)) {
 		readers.Go(func() {
-			skim := l.Skimmer()
 			for i := int(next.Add(1)) - 1; i < len(names); i = int(next.Add(1)) - 1 {
-				if file, err := skim(filepath.Join(path, names[i])); err == nil {
+				if file, err := l.Read(filepath.Join(path, names[i])); err == nil {
 					ids[i] = idsIn(file.Text)
 				}
 			}

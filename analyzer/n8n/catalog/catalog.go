@@ -106,7 +106,9 @@ func ShortType(nodeType string) string {
 
 // Parameter returns the value at a dotted path.
 func Parameter(parameters document.Value, path string) document.Value {
-	for key := range strings.SplitSeq(path, ".") {
+	for more := true; more && parameters.Exists(); {
+		var key string
+		key, path, more = strings.Cut(path, ".")
 		parameters = parameters.Get(key)
 	}
 	return parameters

@@ -55,9 +55,9 @@ func lookupService(name string, version float64, parameters document.Value) (Ent
 		return Entry{}, false
 	}
 	rows, resource := load(), parameters.Get("resource").Text()
-	row := rows[0]
-	for _, other := range rows {
-		if other.from <= version && other.from > row.from || other.from == row.from && other.resource == resource {
+	row := &rows[0]
+	for i := range rows {
+		if other := &rows[i]; other.from <= version && other.from > row.from || other.from == row.from && other.resource == resource {
 			row = other
 		}
 	}
