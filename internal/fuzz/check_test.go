@@ -37,11 +37,7 @@ func check(t *testing.T, text string) {
 	if goAction.MatchString(text) {
 		t.Skip("it names a Go package")
 	}
-	defer func() {
-		if t.Failed() {
-			t.Logf("the file:\n%s", text)
-		}
-	}()
+	defer logIfFailed(t, text)
 	result := analyze(t, text)
 	checkFindings(t, result)
 	if formatted, errs := format.File(result.File); errs == nil && formatted != text {
@@ -55,6 +51,12 @@ func check(t *testing.T, text string) {
 	if !result.HasErrors() {
 		checkReports(t, result)
 		checkGo(t, result)
+	}
+}
+
+func logIfFailed(t *testing.T, text string) {
+	if t.Failed() {
+		t.Logf("the file:\n%s", text)
 	}
 }
 

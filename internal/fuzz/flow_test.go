@@ -28,8 +28,8 @@ func FuzzFlow(f *testing.F) {
 	}
 	spare := spareWords()
 	f.Fuzz(func(t *testing.T, text string, slips []byte) {
-		for slip := range slices.Chunk(slips[:min(len(slips)/slipSize, 8)*slipSize], slipSize) {
-			text = apply(text, slip, spare)
+		for _, s := range slipsIn(slips) {
+			text = s.apply(text, spare)
 		}
 		check(t, text)
 	})
@@ -79,20 +79,26 @@ func spareWords() []string {
 	return words
 }
 
-// A slip is a kind of change, and two places of two bytes each.
-const slipSize = 5
+// A slip is a kind of change, where it is made, and which other part it brings there.
+type slip struct{ kind, at, other int }
 
-func apply(text string, slip []byte, spare []string) string {
+func slipsIn(data []byte) (slips []slip) {
+	for ; len(data) >= 5 && len(slips) < 10; data = data[5:] {
+		slips = append(slips, slip{int(data[0]), int(data[1])<<8 | int(data[2]), int(data[3])<<8 | int(data[4])})
+	}
+	return slips
+}
+
+func (s slip) apply(text string, spare []string) string {
 	parts := piece.FindAllString(text, -1)
-	if slip[0]%8 < 3 {
+	if s.kind%8 < 3 {
 		parts = slices.Collect(strings.Lines(text))
 	}
 	if len(parts) == 0 {
 		return text
 	}
-	other := int(slip[3])<<8 | int(slip[4])
-	i, j := (int(slip[1])<<8|int(slip[2]))%len(parts), other%len(parts)
-	switch slip[0] % 8 {
+	i, j := s.at%len(parts), s.other%len(parts)
+	switch s.kind % 8 {
 	case 0:
 		parts[i] = ""
 	case 1:
@@ -102,14 +108,14 @@ func apply(text string, slip []byte, spare []string) string {
 	case 4:
 		parts[i] = parts[j]
 	case 5:
-		parts[i] = spare[other%len(spare)]
+		parts[i] = spare[s.other%len(spare)]
 	case 6:
-		parts[i] += " " + spare[other%len(spare)] + " "
+		parts[i] += " " + spare[s.other%len(spare)] + " "
 	case 7:
 		old := parts[i]
 		for k := range parts {
 			if parts[k] == old && grammar.IsWord(old) {
-				parts[k] = spare[other%len(spare)]
+				parts[k] = spare[s.other%len(spare)]
 			}
 		}
 	}
