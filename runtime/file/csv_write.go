@@ -97,7 +97,7 @@ func (s *sheet) appendCells(text []byte, cells []value.Value) []byte {
 // appendText appends a cell that a spreadsheet will show as text, and never run as a formula.
 func (s *sheet) appendText(text []byte, cell string) []byte {
 	cell = escape.Cell(cell)
-	if strings.IndexByte(cell, s.separator) < 0 && !strings.ContainsAny(cell, "\"\r\n") {
+	if !strings.ContainsFunc(cell, func(r rune) bool { return r == rune(s.separator) || r == '"' || r == '\r' || r == '\n' }) {
 		return append(text, cell...)
 	}
 	return append(append(append(text, '"'), strings.ReplaceAll(cell, `"`, `""`)...), '"')
