@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+
+	"github.com/flowc-dev/flowc/runtime/value"
 )
 
 // A List is a sequence of entries that may be streamed. One that comes from a step is read once; for several
@@ -19,7 +21,7 @@ type List[T any] struct {
 func (l List[T]) Collect(s *Scope) ([]T, error) {
 	entries := []T{}
 	err := l.Each(s, func(entry T) bool {
-		entries = append(entries, entry)
+		entries = append(value.WithRoom(entries), entry)
 		return true
 	})
 	return entries, err

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/go-faster/jx"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/flowc-dev/flowc/runtime/filter"
 	"github.com/flowc-dev/flowc/runtime/value"
@@ -42,8 +44,8 @@ func records(sku, rest string) []string {
 	return lines
 }
 
-// BenchmarkTransform keeps the open orders and writes each one's total: as a
-// workflow with a declared type does, as one with none does, and by hand on jx.
+// BenchmarkTransform keeps the open orders and writes each one's total: from a
+// struct, from a dynamic value, and by hand on the two libraries that could have been the scanner.
 func BenchmarkTransform(b *testing.B) {
 	for _, shape := range recordShapes {
 		lines := records(shape.sku, shape.rest)
@@ -53,6 +55,8 @@ func BenchmarkTransform(b *testing.B) {
 			order Order
 			item  value.Value
 			peer  jx.Decoder
+			words jsontext.Decoder
+			line  bytes.Buffer
 		)
 		run := func(name string, transform func(out []byte, i int) ([]byte, error)) {
 			b.Run(shape.name+"/"+name, func(b *testing.B) {
@@ -69,7 +73,12 @@ func BenchmarkTransform(b *testing.B) {
 		}
 		run("typed", func(out []byte, i int) ([]byte, error) { return typed(out, &d, &order, lines[i]) })
 		run("untyped", func(out []byte, i int) ([]byte, error) { return untyped(out, &d, &item, lines[i]) })
-		run("jx", func(out []byte, i int) ([]byte, error) { return byHand(out, &peer, raw[i]) })
+		run("jx", func(out []byte, i int) ([]byte, error) { return onJX(out, &peer, raw[i]) })
+		run("jsontext", func(out []byte, i int) ([]byte, error) {
+			line = *bytes.NewBuffer(raw[i])
+			words.Reset(&line, jsontext.AllowDuplicateNames(true))
+			return onJSONText(out, &words)
+		})
 	}
 }
 
@@ -101,7 +110,7 @@ func untyped(out []byte, d *value.Decoder, item *value.Value, line string) ([]by
 	)), err
 }
 
-func byHand(out []byte, d *jx.Decoder, line []byte) ([]byte, error) {
+func onJX(out []byte, d *jx.Decoder, line []byte) ([]byte, error) {
 	var (
 		id, qty     int64
 		sku, status []byte
@@ -128,13 +137,53 @@ func byHand(out []byte, d *jx.Decoder, line []byte) ([]byte, error) {
 	if err != nil || string(status) != "open" {
 		return out, err
 	}
+	return appendByHand(out, id, sku, float64(qty)*price), nil
+}
+
+func onJSONText(out []byte, d *jsontext.Decoder) ([]byte, error) {
+	var (
+		id, qty int64
+		price   float64
+		sku     = make([]byte, 0, 64)
+		open    bool
+	)
+	_, err := d.ReadToken()
+	for err == nil && d.PeekKind() != '}' {
+		var key, field jsontext.Value
+		if key, err = d.ReadValue(); err != nil {
+			break
+		}
+		name := string(key) // the next read may overwrite it
+		if field, err = d.ReadValue(); err != nil {
+			break
+		}
+		switch name {
+		case `"id"`:
+			id, err = strconv.ParseInt(string(field), 10, 64)
+		case `"sku"`:
+			sku, err = jsontext.AppendUnquote(sku[:0], field)
+		case `"status"`:
+			open = string(field) == `"open"`
+		case `"qty"`:
+			qty, err = strconv.ParseInt(string(field), 10, 64)
+		case `"price"`:
+			price, err = strconv.ParseFloat(string(field), 64)
+		}
+	}
+	if err != nil || !open {
+		return out, err
+	}
+	return appendByHand(out, id, sku, float64(qty)*price), nil
+}
+
+func appendByHand(out []byte, id int64, sku []byte, total float64) []byte {
 	w := jx.Writer{Buf: out}
 	w.RawStr(`{"id":`)
 	w.Int64(id)
 	w.RawStr(`,"sku":`)
 	w.ByteStr(bytes.ToUpper(sku))
 	w.RawStr(`,"total":`)
-	w.Float64(math.Round(float64(qty)*price*100) / 100)
+	w.Float64(math.Round(total*100) / 100)
 	w.ObjEnd()
-	return w.Buf, nil
+	return w.Buf
 }

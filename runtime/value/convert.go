@@ -1,6 +1,9 @@
 package value
 
-import "sync"
+import (
+	"slices"
+	"sync"
+)
 
 // rereaders hold decoders for text that has been checked or written here, so that its depth needs no limit.
 var rereaders = sync.Pool{New: func() any { return &Decoder{trusted: true} }}
@@ -33,6 +36,15 @@ func Of[T any](v T, encode AppendFunc[T]) Value {
 		return *same
 	}
 	return Recast(v, encode, (*Decoder).Value)
+}
+
+// WithRoom gives a list with room for one more entry. It doubles a full one, where append adds a quarter and so leaves
+// four times a long list's size in garbage.
+func WithRoom[T any](list []T) []T {
+	if len(list) < cap(list) {
+		return list
+	}
+	return slices.Grow(list, max(len(list), 4))
 }
 
 // MapList converts each entry of a list.

@@ -15,6 +15,10 @@ const MaxDepth = 1000
 // accepts, up to [MaxDepth], and checks what it skips as strictly as what it
 // keeps. Strings with no escapes are parts of the text, not copies.
 //
+// Escapes are left to jsontext and long numbers to strconv, but the scanning is done here. jx wraps some integers that
+// overflow and drops the character after half a surrogate pair, and jsontext is too slow for wide records.
+// BenchmarkTransform in codegen/gotype sets the three side by side.
+//
 // The zero Decoder is ready for [Decoder.Reset]. It is for one goroutine.
 type Decoder struct {
 	text    string

@@ -169,11 +169,7 @@ func DecodeList[T any](d *Decoder, v *[]T, decode DecodeFunc[T]) error {
 	var list []T
 	entries := d.List()
 	for entries.Next() {
-		if list == nil {
-			list = make([]T, 0, 4)
-		}
-		var entry T
-		list = append(list, entry)
+		list = append(WithRoom(list), *new(T))
 		entries.Err = decode(d, &list[len(list)-1])
 	}
 	*v = list
