@@ -104,6 +104,7 @@ func (p *pipeline[T]) work() {
 		b.entries, b.lines = b.entries[:0], 0
 		b.err = p.decode(b, text)
 		b.decoded <- struct{}{}
+		goruntime.Gosched() // or the workflow would wait for a processor until every batch was full
 	}
 }
 

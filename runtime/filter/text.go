@@ -32,7 +32,7 @@ func Upper(s string) string {
 // growsInUpperCase holds for every letter whose upper case is several letters.
 func growsInUpperCase(r rune) bool {
 	const greekWithIota, endOfGreek = 0x1F80, 0x1FFF
-	return r >= 'ß' && (unicode.ToUpper(r) == r && unicode.IsLower(r) || greekWithIota <= r && r <= endOfGreek)
+	return r >= 'ß' && (unicode.IsLower(r) && unicode.ToUpper(r) == r || greekWithIota <= r && r <= endOfGreek)
 }
 
 // Lower gives s in lower case, by Unicode's full rules: a final "Σ" becomes "ς".
