@@ -13,7 +13,7 @@ import (
 // Temporal warns of a payload above 256 KB or 512 KB, by its version, and refuses one above 2 MB. It also refuses a
 // workflow task whose commands come to more than 4 MB.
 const (
-	maxPlain  = 16 << 10  // of JSON that stays readable in a history
+	maxPlain  = 16 << 10  // of JSON that is not worth compressing
 	maxInline = 128 << 10 // of a parcel's compressed content, before it moves into parts
 	maxBatch  = 2 << 20   // of all the parcels of one workflow task
 	maxWhole  = 1 << 20   // of a parcel that cannot have parts
