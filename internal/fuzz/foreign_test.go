@@ -50,7 +50,7 @@ func fuzzValues(f *testing.F, mark string) {
 			alike := slices.DeleteFunc(slices.Clone(slots), func(o slot) bool { return o.key != s.key })
 			switch kind := slip.kind % 6; {
 			case kind == 0:
-				s.set(odd[other%len(odd)])
+				s.set(copied(odd[other%len(odd)]))
 			case kind == 1 && object != nil:
 				key := keys[other%len(keys)]
 				object[key] = copied(spare[key][other/len(keys)%len(spare[key])])
