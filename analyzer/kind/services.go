@@ -24,7 +24,7 @@ func withURL(own ...Field) []Field {
 func webKinds() []*Kind {
 	const reply = "The reply's body, parsed if it is JSON."
 	method := optional("method", types.String, "The method.").oneOf("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
-	accept := optional("accept", types.ListOf(types.Int), "Statuses from 400 up that are not failures.")
+	accept := optional("accept", types.ListOf(types.Int), "Statuses from 400 up that are not failures, and redirects not to follow.")
 	path := required("path", types.String, "The file.").in(InPath)
 	return []*Kind{{
 		Name: "http", Class: Action, Doc: "Sends a request.", Gives: reply,

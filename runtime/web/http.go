@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"slices"
 
 	"github.com/flowc-dev/flowc/runtime"
 	"github.com/flowc-dev/flowc/runtime/internal/rest"
-	"github.com/flowc-dev/flowc/runtime/value"
 )
 
 // HTTP is the http kind.
@@ -49,7 +47,7 @@ func (r *Request) exchange(ctx context.Context, attempt runtime.Attempt, call re
 	if err != nil {
 		return runtime.Reply{}, err
 	}
-	if response.Failed() && !slices.ContainsFunc(r.Accept.Entries(), value.Int(int64(response.Status)).Equal) {
+	if response.Failed() && !response.Accepted() {
 		return runtime.Reply{}, response.Fault("")
 	}
 	reply := runtime.Reply{Status: response.Status}

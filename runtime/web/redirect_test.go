@@ -79,6 +79,35 @@ func TestRedirectsThatAreRefused(t *testing.T) {
 	}
 }
 
+func TestARedirectedWriteSucceedsOnlyIfItWasDone(t *testing.T) {
+	for _, c := range []struct {
+		method, from string
+		status       int
+		to, accept   string
+		want         string
+	}{
+		{"POST", "/orders", 302, "/orders/7", "null", "1"},
+		{"POST", "/orders", 302, "/orders?saved=1", "null", "1"},
+		{"PUT", "/orders", 303, "/orders/fix-login", "null", "1"},
+		{"POST", "/sign_up", 302, "/login", "null", "1"},
+		{"POST", "/orders", 302, "/accounts/login/?next=/orders", "null", "error: a sign-in page"},
+		{"POST", "/authors", 303, "/users/sign_in", "null", "error: a sign-in page"},
+		{"POST", "/orders", 307, "/Login.aspx", "null", "error: a sign-in page"},
+		{"POST", "/orders", 302, "https://localhost/orders", "null", "error: which a POST cannot follow"},
+		{"DELETE", "/orders/7", 302, "/orders", "null", "error: does not say whether the DELETE was done"},
+		{"DELETE", "/orders/7", 302, "/orders", "[302]", "null"},
+	} {
+		t.Run(c.method+c.from+" to "+c.to, func(t *testing.T) {
+			server := at.Serve(t, at.Script(moved(c.status, c.to), at.Answer{Body: "1"}))
+			got, err := at.Do(t, at.Run{}, web.HTTP, web.Request{Method: c.method, URL: server.URL + c.from, Accept: at.JSON(c.accept)})
+			at.Check(t, c.want, got, err)
+			if err != nil && c.method == "DELETE" && !runtime.Classify(err).InDoubt {
+				t.Error("a resumed run would send it again without asking")
+			}
+		})
+	}
+}
+
 func TestAWriteIsNotRepeatedWhenItsResultCannotBeFetched(t *testing.T) {
 	for _, status := range []int{429, 503} {
 		server := at.Serve(t, at.Script(moved(303, "/result"), at.Answer{Status: status, Header: at.Soon()}))

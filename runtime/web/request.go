@@ -89,7 +89,7 @@ func (r *Request) address() (*url.URL, error) {
 
 // Call returns the request ready to send.
 func (r *Request) Call(attempt runtime.Attempt) (call rest.Call, err error) {
-	call = rest.Call{Method: r.method(), Header: http.Header{}, Access: r.access()}
+	call = rest.Call{Method: r.method(), Header: http.Header{}, Access: r.access(), Accept: r.Accept}
 	if !rest.IsToken(call.Method) {
 		return call, fmt.Errorf("%q is not a method", r.Method)
 	}

@@ -14,6 +14,7 @@ import (
 	"net/url"
 
 	"github.com/flowc-dev/flowc/runtime"
+	"github.com/flowc-dev/flowc/runtime/value"
 )
 
 // A Call is one request.
@@ -27,8 +28,10 @@ type Call struct {
 	Access runtime.Access
 	// Label names the request in errors, in place of its method and address.
 	Label string
+	// Accept holds the statuses that the caller takes as answers. Such a redirect is not followed.
+	Accept value.Value
 
-	written bool // an earlier request of this call, which was redirected, has done the write
+	written bool // an earlier request of this call, which was redirected, is taken to have done the write
 }
 
 // A Body is the content of a request. The zero value is none.
@@ -83,7 +86,7 @@ func (c Call) Open(ctx context.Context, attempt runtime.Attempt) (*Response, err
 	}
 	for redirects := 0; ; redirects++ {
 		response, err := c.authorized(ctx, attempt)
-		if err != nil || !response.isRedirect() {
+		if err != nil || !response.isRedirect() || response.Accepted() {
 			return response, err
 		}
 		response.discard()

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/flowc-dev/flowc/runtime"
 )
@@ -30,21 +32,53 @@ func (c *Call) redirect(response *Response, earlier int) error {
 	if err != nil {
 		return fmt.Errorf("following a redirect: %w", err)
 	}
-	// Browsers answer a 301 or a 302 with a GET. That is right if it leads to the result of a POST. If the address has
-	// only moved, the write would be dropped and still look successful.
-	status, fetches := response.Status, c.Method == http.MethodGet || c.Method == http.MethodHead
-	toResult := status == http.StatusSeeOther || status == http.StatusFound && c.Method == http.MethodPost &&
-		strings.TrimSuffix(target.Path, "/") != strings.TrimSuffix(c.URL.Path, "/")
-	switch {
-	case fetches:
-	case toResult:
-		c.written = c.Access != runtime.Read
-		c.Method, c.Body = http.MethodGet, Body{}
-		c.Header.Del("Content-Type")
-	case status == http.StatusMovedPermanently || status == http.StatusFound:
-		return fmt.Errorf("%d %s to %s, which a %s cannot follow: use that address", status, http.StatusText(status), target.Redacted(), c.Method)
+	if c.Method != http.MethodGet && c.Method != http.MethodHead {
+		if err := c.redirectWrite(response.Status, target); err != nil {
+			return fmt.Errorf("%d %s to %s, %w", response.Status, http.StatusText(response.Status), target.Redacted(), err)
+		}
 	}
 	return c.MoveTo(target, response.secrets)
+}
+
+var (
+	signInPage = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)/(wp-)?(log[-_]?[io]n|sign[-_]?in|sso|oauth2?|openid-connect)([/.]|$)`)
+	})
+	// accountPage matches the paths at which a write is expected to end at a sign-in page.
+	accountPage = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)\b(log|sign)[-_]?(in|on|out|off|up)\b|session|regist|password|auth\b|authenticat|\bsso\b`)
+	})
+)
+
+// redirectWrite decides what becomes of a request that is no GET. Browsers answer a 301 or a 302 with a GET, which is
+// right if it leads to the result of a POST. If the address has only moved, or the service wants a sign-in, the write
+// would be dropped and still look successful.
+func (c *Call) redirectWrite(status int, target *url.URL) error {
+	if status == http.StatusTemporaryRedirect || status == http.StatusPermanentRedirect {
+		return c.checkSignIn(target)
+	}
+	samePath := strings.TrimSuffix(target.Path, "/") == strings.TrimSuffix(c.URL.Path, "/")
+	itself := target.Scheme == c.URL.Scheme && target.Host == c.URL.Host && target.Path == c.URL.Path
+	if status == http.StatusMovedPermanently || status == http.StatusFound && samePath && !itself {
+		return fmt.Errorf("which a %s cannot follow: use that address", c.Method)
+	}
+	c.written = c.Access != runtime.Read
+	if status == http.StatusFound && c.Method != http.MethodPost {
+		return fmt.Errorf("which does not say whether the %s was done", c.Method)
+	}
+	if err := c.checkSignIn(target); err != nil {
+		return err
+	}
+	c.Method, c.Body = http.MethodGet, Body{}
+	c.Header.Del("Content-Type")
+	return nil
+}
+
+func (c *Call) checkSignIn(target *url.URL) error {
+	if signInPage().MatchString(target.Path) && !accountPage().MatchString(c.URL.Path) {
+		return errors.New("a sign-in page: check the credentials")
+	}
+	return nil
 }
 
 // MoveTo points the call at an address that a service gave. If that is on another host, the call's credentials and

@@ -88,6 +88,11 @@ func (r *Response) Unusable(err error) error {
 // Failed reports whether the status is 400 or more.
 func (r *Response) Failed() bool { return r.Status >= http.StatusBadRequest }
 
+// Accepted reports whether the status is among the call's Accept.
+func (r *Response) Accepted() bool {
+	return slices.ContainsFunc(r.call.Accept.Entries(), value.Int(int64(r.Status)).Equal)
+}
+
 // Fault returns the failure that the status stands for. It quotes message, or else the body.
 func (r *Response) Fault(message string) *runtime.Fault {
 	if message == "" {
