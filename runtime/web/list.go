@@ -60,8 +60,8 @@ func fetchPage(ctx context.Context, attempt runtime.Attempt, request Request) (r
 	switch {
 	case request.PageParam == "":
 		reply.Next, err = request.nextPage(response, page)
-		if reply.Next == "" && attempt.Page == 0 && len(entries.parts.Entries()) > 0 {
-			if sign := page.signOfMore(); sign != "" {
+		if n := len(entries.parts.Entries()); reply.Next == "" && attempt.Page == 0 && n > 0 {
+			if sign := page.signOfMore(n, request.Next+request.Cursor); sign != "" {
 				reply.Next = unfollowed + sign
 			}
 		}

@@ -76,12 +76,18 @@ func TestList(t *testing.T) {
 		"a next link as an object": {web.Request{Items: "d"}, pages(`{"d":[1],"_links":{"next":{"href":"/s"}}}`), `error: "_links.next"`, []string{"GET /r"}},
 		"the only page":            {web.Request{Items: "d"}, pages(`{"d":[1],"next":null,"meta":{"next_page":0}}`), "[1]", []string{"GET /r"}},
 		"a cursor and no more":     {web.Request{Items: "d"}, pages(`{"d":[1],"next_cursor":"k","has_more":false}`), "[1]", []string{"GET /r"}},
-		"broken JSON elsewhere":    {web.Request{Items: "d"}, pages(`{"d":[1],"x":[tru]}`), "error: is not JSON", []string{"GET /r"}},
-		"misspelt items":           {web.Request{Items: "row"}, pages(`{"rows":[1]}`), `error: no "row" (its fields are rows)`, []string{"GET /r"}},
-		"items left out":           {web.Request{Items: "rows?"}, pages(`{"size":0}`), "[]", []string{"GET /r"}},
-		"items not a list":         {web.Request{Items: "rows"}, pages(`{"rows":{}}`), "error: is not a list", []string{"GET /r"}},
-		"two ways":                 {web.Request{Next: "n", PageParam: "p"}, pages(""), "error: only one of", nil},
-		"half a cursor":            {web.Request{Cursor: "c"}, pages(""), "error: go together", nil},
+		"a next that is no page":   {web.Request{Items: "d"}, pages(`{"d":[1],"next":"2031/05/04"}`), "[1]", []string{"GET /r"}},
+		"a next that is a page":    {web.Request{Items: "d"}, pages(`{"d":[1],"next":"/r?p=2"}`), `error: "next"`, []string{"GET /r"}},
+		"the total is reached":     {web.Request{Items: "d"}, pages(`{"d":[1],"next_cursor":"k","total":1}`), "[1]", []string{"GET /r"}},
+		"the step's marker ends it": {
+			web.Request{Items: "d", Next: "to"}, pages(`{"d":[1],"to":null,"next_token":"for a later run"}`), "[1]", []string{"GET /r"},
+		},
+		"broken JSON elsewhere": {web.Request{Items: "d"}, pages(`{"d":[1],"x":[tru]}`), "error: is not JSON", []string{"GET /r"}},
+		"misspelt items":        {web.Request{Items: "row"}, pages(`{"rows":[1]}`), `error: no "row" (its fields are rows)`, []string{"GET /r"}},
+		"items left out":        {web.Request{Items: "rows?"}, pages(`{"size":0}`), "[]", []string{"GET /r"}},
+		"items not a list":      {web.Request{Items: "rows"}, pages(`{"rows":{}}`), "error: is not a list", []string{"GET /r"}},
+		"two ways":              {web.Request{Next: "n", PageParam: "p"}, pages(""), "error: only one of", nil},
+		"half a cursor":         {web.Request{Cursor: "c"}, pages(""), "error: go together", nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			server := at.Serve(t, at.Script(c.answers...))

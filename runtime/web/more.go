@@ -1,7 +1,9 @@
 package web
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/flowc-dev/flowc/runtime/value"
@@ -10,29 +12,38 @@ import (
 // unfollowed starts the cursor of a page that is known to exist, and that the step has no way to ask for.
 const unfollowed = "\x00unfollowed "
 
-// signOfMore returns the path at which a page says that another follows, or "". A step that ended there would take a
-// part of the list for the whole.
-func (n node) signOfMore() string {
-	sign := ""
+// signOfMore returns the path at which a page of so many entries says that another follows, or "". A step that ended
+// there would take a part of the list for the whole. If the page has the step's own marker, no other one counts.
+func (n node) signOfMore(entries int, ownMarker string) string {
+	_, marked := n.locate(ownMarker)
+	marked = marked && ownMarker != ""
+	flag, marker := "", ""
 	for _, place := range []string{"", "meta.", "links.", "_links.", "paging.", "pagination.", "meta.pagination.", "response_metadata."} {
 		holder, _ := n.locate(strings.TrimSuffix(place, "."))
 		for _, member := range holder.parts.Members() {
 			text := member.Value.Text() // as JSON
 			switch name := strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(member.Key)); name {
-			case "hasmore", "hasnext", "hasnextpage":
-				if text == "false" {
+			case "hasmore", "hasnext", "hasnextpage", "more":
+				if slices.Contains([]string{"false", `"false"`, "0"}, text) {
 					return ""
-				} else if text == "true" && sign == "" {
-					sign = place + member.Key
+				} else if text == "true" {
+					flag = place + member.Key
 				}
+			case "total", "totalcount":
+				marked = marked || text == strconv.Itoa(entries)
 			case "next", "nexturl", "nextlink", "@odata.nextlink", "nextpage", "nextpageurl", "nextcursor", "nexttoken", "nextpagetoken", "nextrecordsurl":
-				if marker, _ := readNode(text); leadsOn(marker) {
-					sign = place + member.Key
+				// Beside the data, a plain "next" may be anything, such as a date.
+				vague := place+name == "next" && text != "2" && !strings.Contains(text, "://") && !strings.Contains(text, "?")
+				if found, _ := readNode(text); !vague && leadsOn(found) {
+					marker = place + member.Key
 				}
 			}
 		}
 	}
-	return sign
+	if marked {
+		return flag
+	}
+	return cmp.Or(marker, flag)
 }
 
 func leadsOn(marker node) bool {
