@@ -36,6 +36,8 @@ type engine struct {
 	asked   bool
 	writing atomic.Int64 // how many writes are in flight
 	idlers  int
+	lenders int                       // see lendTurn
+	waited  time.Duration             // since the last request that was no read of the store
 	grants  map[runtime.StepID]string // see noteGrant
 	steps   map[*runtime.Step]int64
 }

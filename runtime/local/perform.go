@@ -10,6 +10,9 @@ import (
 )
 
 func (e *engine) Perform(effect *runtime.Effect) (runtime.Reply, error) {
+	if effect.Step.Kind != "store" || effect.Access != runtime.Read {
+		e.waited = 0
+	}
 	reply, known, err := e.replay(effect)
 	if !known {
 		reply, err = e.send(effect)

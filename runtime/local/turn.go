@@ -1,6 +1,7 @@
 package local
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/flowc-dev/flowc/runtime"
@@ -23,6 +24,17 @@ func (e *engine) takeTurn() (err error) {
 		return e.interrupted()
 	}
 	return runtime.Fatal(err)
+}
+
+// lendTurn gives the turn up until the function that it returns is called, which may add to err.
+func (e *engine) lendTurn() (takeBack func(err *error)) {
+	e.lenders++
+	e.endTurn()
+	return func(err *error) {
+		if e.lenders--; e.lenders == 0 {
+			*err = cmp.Or(*err, e.takeTurn())
+		}
+	}
 }
 
 func (e *engine) endTurn() {

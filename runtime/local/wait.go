@@ -1,7 +1,6 @@
 package local
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -25,9 +24,11 @@ func (e *engine) Wait(id string, d time.Duration) (err error) {
 	if err != nil || left <= 0 {
 		return err
 	}
-	if left >= longWait {
+	if e.waited += left; left >= longWait {
 		e.say("wait", "Waiting until "+deadline.Format(time.DateTime))
 		defer e.idle()(&err)
+	} else if e.waited >= longWait { // it may be watching for what another run is to write
+		defer e.lendTurn()(&err)
 	}
 	// A timer stands still while the machine sleeps, so the clock is read again each minute.
 	for ; left > 0 && err == nil; left = time.Until(deadline) {
@@ -108,17 +109,14 @@ func (e *engine) say(event, message string) {
 
 // idle lets other runs work while this one waits. The function that it returns ends that, and may add to err.
 func (e *engine) idle() (busy func(err *error)) {
-	if e.idlers++; e.idlers == 1 {
-		if e.endTurn(); e.Idle != nil {
-			e.Idle(true)
-		}
+	takeBack := e.lendTurn()
+	if e.idlers++; e.idlers == 1 && e.Idle != nil {
+		e.Idle(true)
 	}
 	return func(err *error) {
-		if e.idlers--; e.idlers == 0 {
-			if e.Idle != nil {
-				e.Idle(false)
-			}
-			*err = cmp.Or(*err, e.takeTurn())
+		if e.idlers--; e.idlers == 0 && e.Idle != nil {
+			e.Idle(false)
 		}
+		takeBack(err)
 	}
 }
