@@ -34,6 +34,9 @@ func (r *run) action(step *model.Step) parts {
 		given = parts{model.Whole: known(r.keepOr(step.Name, call, step.Result, r.b.fail("err")))}
 	default:
 		action, request := r.request(step)
+		if step.Kind.Name == "store" && !r.f.mocked {
+			action = "store" // its own Do checks updates
+		}
 		given = r.reply(step, r.result(step.Name+" reply", "runtime.Reply", fmt.Sprintf("%s.Do(s, %s, %s)", action, r.id, request)))
 	}
 	if step.Writes {
@@ -162,6 +165,10 @@ func (r *run) impliedFields(step *model.Step) (fields []string) {
 	case "slack":
 		if r.isStyled(step.Field("text"), map[model.Stmt]bool{}) {
 			fields = append(fields, "Styled: true")
+		}
+	case "store":
+		if r.f.storeUpdates[step] {
+			fields = append(fields, "Updates: true")
 		}
 	case "extract":
 		fields = append(fields, "Schema: "+strconv.Quote(kind.Schema(step.Result)))

@@ -69,6 +69,8 @@ type generator struct {
 	configured bool
 	table      []entry
 	sizes      map[*model.Workflow]int
+	// storeUpdates is what findStoreUpdates gave.
+	storeUpdates map[*model.Step]bool
 
 	functions []*function
 	code      []string        // their declarations
@@ -93,6 +95,7 @@ func newGenerator(workflow *analyzer.Workflow) (*generator, error) {
 		return nil, fmt.Errorf("%s: workflow %s cannot be compiled, since %s", workflow.Flow.File.Name, workflow.Flow.Name, count.CutOffNote)
 	}
 	g.table = entries(nil, workflow.Flow, "")
+	g.storeUpdates = g.findStoreUpdates()
 	g.file.Import("cmp", "context", "errors", runtimePath)
 	for _, folder := range []string{"cli", "goaction", "list", "local", "mock", "serve", "temporal", "web"} {
 		g.file.Import(runtimePath + "/" + folder)

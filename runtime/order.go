@@ -16,6 +16,14 @@ type turn struct {
 // Parallel reports whether s is inside a parallel repetition. Outside one, InOrder only calls its function.
 func (s *Scope) Parallel() bool { return s.turn != nil }
 
+// Strand returns the scope of the innermost parallel pass around s, or else the run's own.
+func (s *Scope) Strand() *Scope {
+	for s.parent != nil && s.parent.turn == s.turn {
+		s = s.parent
+	}
+	return s
+}
+
 // InOrder calls f once every earlier pass of the parallel repetitions around s has ended. It does not wait for that:
 // if f is put off and then fails, the run ends.
 func (s *Scope) InOrder(f func() error) error {

@@ -29,6 +29,9 @@ type Scope struct {
 	isCall   bool   // a call, which shares its pass with its parent
 	affected bool   // the pass has had an effect
 	lastRead string // the id of a read, until anything else has happened in this scope or under it
+
+	// Seen holds, in a strand's own scope, what the strand last saw of each key of the store that it may update.
+	Seen map[string]string
 }
 
 // Begin counts one run of a step and charges its price. It fails if that would pass a budget.
@@ -136,7 +139,10 @@ func (s *Scope) appendPath(path []byte) []byte {
 	return append(path, '/')
 }
 
-// nextID returns the identity of the next effect in this scope.
+// ComingID returns the identity that the next effect in this scope will have. It starts with the scope's Path.
+func (s *Scope) ComingID() string { return s.idOf(s.next) }
+
+// nextID takes the identity of the next effect in this scope.
 func (s *Scope) nextID() string {
 	s.next, s.lastRead = s.next+1, ""
 	return s.idOf(s.next - 1)

@@ -44,6 +44,7 @@ func TestTemporal(t *testing.T) {
 		"tokens":       s.testTokens,
 		"batches":      s.testBatches,
 		"approval":     s.testApproval,
+		"lost update":  s.testLostUpdate,
 		"files":        s.testFiles,
 		"sql":          s.testRows,
 		"webhook":      s.testWebhook,
@@ -284,6 +285,18 @@ func (s *suite) testApproval(t *testing.T) {
 	follower.ends(0, `{"why":"nobody answered"}`)
 	service.tookEffectOnce(t, 1)
 	s.checkLoad(t, "asks", started.Run, true)
+}
+
+func (s *suite) testLostUpdate(t *testing.T) {
+	p := s.program(t, "temporal", "counts")
+	p.worker()
+	slow, report := p.reported("--asks")
+	id := regexp.MustCompile("`approve (\\S+)`").FindStringSubmatch(slow.await("`reject "))[1]
+	p.start().ends(0, `{"n":1}`)
+	p.start("approve", id).ends(0)
+	slow.ends(1, "another run has changed the key", "--skip 2")
+	p.start("--resume", report().Run, "--skip", "2").ends(0)
+	p.start().ends(0, `{"n":2}`)
 }
 
 // The files are those of the process that starts the run, and not those of a worker.

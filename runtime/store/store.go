@@ -1,13 +1,13 @@
 // Package store is the store step: values that outlive a run.
 //
 // Each key is a file in the state folder, so any number of processes can share a store, and it takes no memory.
-// A file holds a line that names the format, a line with the quoted key, and the value as JSON, secrets sealed.
+// A file holds a line that names the format, a line with the quoted key and its writer, and the value as JSON,
+// secrets sealed.
 package store
 
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -32,6 +32,13 @@ type Request struct {
 	Key string `json:"key"`
 	// Value is JSON. Without it the key is read, and null removes the key.
 	Value json.RawMessage `json:"value,omitempty"`
+	// Updates says that this is a read from which the key's next value is worked out, or the write of that value.
+	Updates bool `json:"-"`
+
+	// Do sets these. Run and ID name the request, and Strand is the path of its strand.
+	Run, ID, Strand string `json:",omitempty"`
+	// Seen is the digest of the value that a write expects to replace, if it expects any.
+	Seen string `json:",omitempty"`
 }
 
 // Action performs a Request.
@@ -44,40 +51,58 @@ func plan(request Request) runtime.Plan {
 	return runtime.Plan{Access: runtime.KeyedWrite, Summary: "write key " + request.Key, Detail: string(request.Value)}
 }
 
-func perform(_ context.Context, attempt runtime.Attempt, request Request) (runtime.Reply, error) {
+func perform(ctx context.Context, attempt runtime.Attempt, request Request) (runtime.Reply, error) {
 	if attempt.StateDir == "" {
 		return runtime.Reply{}, errors.New("the store needs a state folder")
 	}
-	sum := sha256.Sum256([]byte(request.Key))
-	path := filepath.Join(attempt.StateDir, "store", hex.EncodeToString(sum[:]))
-	if request.Value != nil {
-		return runtime.Reply{Body: request.Value}, write(path, request, attempt.Secrets)
+	name := digest([]byte(request.Key))
+	path := filepath.Join(attempt.StateDir, "store", name)
+	current := func() (Entry, error) { return read(path, attempt.Secrets) }
+	if request.Value == nil {
+		entry, err := current()
+		return runtime.Reply{Body: entry.Value}, err
 	}
-	sealed, err := read(path)
+	lock, err := lockKey(ctx, attempt.StateDir, name)
 	if err != nil {
 		return runtime.Reply{}, err
 	}
-	value, err := attempt.Secrets.Unseal(sealed)
-	return runtime.Reply{Body: []byte(value)}, err
+	defer lock.Close()
+	if err := request.Check(current); err != nil {
+		return runtime.Reply{}, err
+	}
+	return runtime.Reply{Body: request.Value}, write(path, request, attempt.Secrets)
 }
 
-func read(path string) (string, error) {
+// lockKey keeps other writers from a key until the file is closed. Keys share 256 locks.
+func lockKey(ctx context.Context, state, name string) (*os.File, error) {
+	dir := filepath.Join(state, "locks")
+	if err := disk.MakeDir(dir); err != nil {
+		return nil, err
+	}
+	return disk.OpenLocked(filepath.Join(dir, name[:2]), ctx.Done())
+}
+
+func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
+
+func read(path string, secrets *runtime.Secrets) (Entry, error) {
 	content, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return null, nil
+		return Entry{Value: []byte(null)}, nil
 	}
 	if err != nil {
-		return "", err
+		return Entry{}, err
 	}
 	lines := strings.SplitN(string(content), "\n", 3)
 	found, ok := strings.CutPrefix(lines[0], magic)
 	switch {
 	case ok && found != version:
-		return "", fmt.Errorf("%s has store format %s, and this program reads format %s; build it with a newer flowc", path, found, version)
+		return Entry{}, fmt.Errorf("%s has store format %s, and this program reads format %s; build it with a newer flowc", path, found, version)
 	case !ok || len(lines) < 3:
-		return "", fmt.Errorf("%s is not an entry of a store", path)
+		return Entry{}, fmt.Errorf("%s is not an entry of a store", path)
 	}
-	return strings.TrimSuffix(lines[2], "\n"), nil
+	_, writer, _ := strings.Cut(lines[1], "\t")
+	value, err := secrets.Unseal(strings.TrimSuffix(lines[2], "\n"))
+	return Entry{[]byte(value), writer}, err
 }
 
 func write(path string, request Request, secrets *runtime.Secrets) error {
@@ -90,7 +115,7 @@ func write(path string, request Request, secrets *runtime.Secrets) error {
 			return err
 		}
 		key := strconv.Quote(secrets.Mask(request.Key))
-		return disk.Replace(path, []byte(magic+version+"\n"+key+"\n"+value+"\n"))
+		return disk.Replace(path, []byte(magic+version+"\n"+key+"\t"+request.Writer()+"\n"+value+"\n"))
 	}
 	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err

@@ -38,6 +38,19 @@ func TestKeysAreIndependentText(t *testing.T) {
 	}
 }
 
+func TestAnUpdateThatIsSentAgainIsNotTakenForAnothers(t *testing.T) {
+	attempt := runtime.Attempt{StateDir: t.TempDir(), Secrets: runtime.NewSecrets(sample.Env())}
+	for _, c := range []struct {
+		run, strand string
+		passes      bool
+	}{{"a", "0:1/", true}, {"a", "0:1/", true}, {"a", "0:10/", false}, {"b", "0:1/", false}} {
+		request := Request{Key: "n", Value: []byte("1"), Seen: digest([]byte(null)), Run: c.run, Strand: c.strand, ID: c.strand + "1"}
+		if _, err := Action.Perform(t.Context(), attempt, request); (err == nil) != c.passes {
+			t.Errorf("%+v: got %v", c, err)
+		}
+	}
+}
+
 // The store in testdata was written by the first release. Every later one must read it.
 func TestVersion1(t *testing.T) {
 	if got := do(t, "testdata/v1", "cursor", ""); got != withSecret {

@@ -65,8 +65,8 @@ func (k keepers) runOpen(ctx context.Context, run string) (bool, error) {
 	return err == nil && described.Status == running, err
 }
 
-// inputOf reads the first argument of an execution or, if that is "", of a workflow's latest one.
-func (k keepers) inputOf(ctx context.Context, id, execution string, v any) error {
+// inputOf reads the first arguments of an execution or, if that is "", of a workflow's latest one.
+func (k keepers) inputOf(ctx context.Context, id, execution string, v ...any) error {
 	events := k.client.GetWorkflowHistory(ctx, id, execution, false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
 	if !events.HasNext() {
 		return serviceerror.NewNotFound(id + " has no history")
@@ -75,7 +75,7 @@ func (k keepers) inputOf(ctx context.Context, id, execution string, v any) error
 	if err != nil {
 		return err
 	}
-	return k.payloads.FromPayloads(first.GetWorkflowExecutionStartedEventAttributes().GetInput(), v)
+	return k.payloads.FromPayloads(first.GetWorkflowExecutionStartedEventAttributes().GetInput(), v...)
 }
 
 func isNotFound(err error) bool {
