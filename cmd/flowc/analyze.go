@@ -48,7 +48,6 @@ type outcome[T any] struct {
 
 // analyzeEach analyses the inputs in parallel. It leaves out the files in folders that hold no workflow.
 func analyzeEach[T any](cmd *cobra.Command, workspace *analyzer.Workspace, inputs []input, keep func(*analyzer.Result) T) []outcome[T] {
-	fitHeapTo(len(inputs))
 	outcomes := make([]outcome[T], len(inputs))
 	listed := make(map[string]bool, len(inputs))
 	for _, in := range inputs {
