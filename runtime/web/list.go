@@ -31,6 +31,9 @@ var List = &runtime.Action[Request]{
 func Rows[T any](s *runtime.Scope, id runtime.StepID, action *runtime.Action[Request], request Request,
 	decode func(body []byte) ([]T, error),
 ) (runtime.List[T], error) {
+	if run := s.Run(); run.DryRun || run.First.Set { // a trial need not have every entry
+		return runtime.Pages(s, id, action, request, decode)
+	}
 	return snapshot.Pages(s, id, action, request, decode)
 }
 

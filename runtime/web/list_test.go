@@ -113,6 +113,19 @@ func TestTheNextPageAndSecrets(t *testing.T) {
 	checkBare(t, other, "GET /b")
 }
 
+func TestATrialReadsNoFurtherThanItsLoop(t *testing.T) {
+	server := at.Serve(t, at.Script(pages("[1,2]", "[3,4]", "[]")...))
+	got, err := at.Run{DryRun: true}.Body(t, func(s *runtime.Scope) ([]byte, error) {
+		list, err := web.Rows(s, 0, web.List, web.Request{URL: server.URL, PageParam: "p"}, func([]byte) ([]int, error) { return []int{1}, nil })
+		if err != nil {
+			return nil, err
+		}
+		return []byte("1"), list.Each(s, func(int) bool { return false })
+	})
+	at.Check(t, "1", got, err)
+	at.Equal(t, []string{"GET /?p=1"}, server.Lines())
+}
+
 func TestRowsFetchesOnlyThePagesThatTheStepNeeds(t *testing.T) {
 	server := at.Serve(t, at.Script(pages("[1,2]", "[3,4]", "[5,6]", "[]")...))
 	got, err := at.List(t, at.Run{Step: runtime.Step{First: runtime.AtMost(3)}}, web.Rows, web.List, web.Request{URL: server.URL, PageParam: "p"})
