@@ -150,7 +150,7 @@ func (r *run) requestBody(step *model.Step) string {
 func (r *run) impliedFields(step *model.Step) (fields []string) {
 	if step.Via != nil {
 		fields = append(fields, "Via: "+r.f.connection(step.Via))
-		if step.Via.Base == nil && r.steersHost(step.Field("url")) {
+		if step.Via.Base == nil && r.steersHost(step.Field("url"), map[model.Expr]bool{}) {
 			fields = append(fields, "Steered: true")
 		}
 	}
@@ -178,31 +178,6 @@ func (r *run) impliedFields(step *model.Step) (fields []string) {
 		}
 	}
 	return fields
-}
-
-// steersHost reports whether data can choose the whole host of an address.
-func (r *run) steersHost(address model.Expr) bool {
-	switch e := model.Unconverted(address).(type) {
-	case *model.Const:
-		return false
-	case *model.Choice:
-		return r.steersHost(e.Then) || r.steersHost(e.Else)
-	case *model.Binary:
-		return r.steersHost(e.X) || e.Op == "??" && r.steersHost(e.Y)
-	case *model.Template:
-		pieces := e.Pieces
-		if strings.HasSuffix(pieces[0].Text, "://") && (len(pieces) < 3 || !strings.HasPrefix(pieces[2].Text, ".")) {
-			pieces = pieces[1:]
-		}
-		return pieces[0].Value != nil && r.steersHost(pieces[0].Value)
-	case *model.DeclRef:
-		if e.Decl.Role == model.Param {
-			return r.steersHost(r.f.arguments[e.Decl])
-		}
-		isTyped := e.Decl.Role == model.Input && r.f.workflow == r.f.main.Flow && r.f.workflow.Trigger.Kind != "webhook"
-		return e.Decl.Role != model.Config && e.Decl.Role != model.Secret && !isTyped
-	}
-	return true
 }
 
 // fieldName returns the Go name of a field of a request.

@@ -4,18 +4,12 @@ import "github.com/flowc-dev/flowc/analyzer/model"
 
 // findStoreUpdates returns the store steps that write a value worked out from the same key, and the reads of that.
 func (g *generator) findStoreUpdates() map[*model.Step]bool {
-	updates, assigned := map[*model.Step]bool{}, map[*model.Decl][]model.Expr{}
-	var writes []*model.Step
-	for step := range g.eachStep {
-		for _, arg := range step.Args {
-			assigned[arg.To] = append(assigned[arg.To], arg.Value)
+	updates := map[*model.Step]bool{}
+	for write := range g.eachStep {
+		if write.Kind.Name != "store" || !write.Writes {
+			continue
 		}
-		if step.Kind.Name == "store" && step.Writes {
-			writes = append(writes, step)
-		}
-	}
-	for _, write := range writes {
-		from := origins{assigned, map[any]bool{}}
+		from := origins{g.assigned, map[any]bool{}}
 		from.expr(write.Field("value"))
 		for origin := range from.reached {
 			if read, ok := origin.(*model.Step); ok && read.Kind.Name == "store" && !read.Writes &&
@@ -76,13 +70,16 @@ func (o origins) stmt(stmt model.Stmt) {
 		o.inlet(&arm.End)
 	}
 	step, isStep := stmt.(*model.Step)
-	if !isStep || step.PassesInput() {
+	switch loop, isLoop := stmt.(*model.Loop); {
+	case isLoop:
+		o.expr(loop.Repetition.List)
+	case !isStep || step.PassesInput() || step.Effect.WholeList():
 		o.inlet(&stmt.Head().In)
-		return
-	}
-	if step.Exprs(o.expr); step.Callee != nil {
-		for _, output := range step.Callee.Outputs {
-			o.expr(output.Value)
+	default:
+		if step.Exprs(o.expr); step.Callee != nil {
+			for _, output := range step.Callee.Outputs {
+				o.expr(output.Value)
+			}
 		}
 	}
 }
