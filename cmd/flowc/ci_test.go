@@ -97,8 +97,9 @@ func TestOneCommentIsKeptUpToDate(t *testing.T) {
 				j.env = append(j.env, "CI_API_V4_URL="+f.URL+"/gitlab", "CI_MERGE_REQUEST_PROJECT_ID=12", "CI_MERGE_REQUEST_IID=7",
 					"GITLAB_TOKEN="+forgeToken, "CI_PROJECT_URL=https://git.example.com/acme/flows", "CI_COMMIT_SHA=abc")
 			}
+			copied := forgeComment{Body: "<!-- flowc \"cost\" -->\ncopied", User: forgeAccount{9, "User"}, Author: forgeAccount{ID: 9}}
 			for range 230 { // someone's copies of an old report fill the first pages
-				f.add(forgeComment{Body: "<!-- flowc \"cost\" -->\ncopied", User: forgeAccount{9, "User"}, Author: forgeAccount{ID: 9}})
+				f.arrange(func() { f.add(copied) })
 			}
 			j.comment(0, "nothing to comment on")
 			j.expectThread(f, 230, 0, "copied")
@@ -121,7 +122,7 @@ func TestOneCommentIsKeptUpToDate(t *testing.T) {
 func TestAForkGetsTheJobSummary(t *testing.T) {
 	j, f := newJob(t), newForge(t)
 	summary := j.onGitHub(f)
-	f.readOnly = true
+	f.arrange(func() { f.readOnly = true })
 	j.setSize("max 70")
 	j.comment(0, "(?s)50 → 70.*may not write comments")
 	j.comment(1, "max-increase", "--max-increase", "5")
@@ -135,7 +136,7 @@ func TestCommentWhenThingsFail(t *testing.T) {
 	j.setSize("max 70")
 	j.comment(2, "neither GITHUB_API_URL nor CI_API_V4_URL is set")
 	j.onGitHub(f)
-	f.failAfterWrite = true
+	f.arrange(func() { f.failAfterWrite = true })
 	j.comment(0, "up to date")
 	j.expectThread(f, 1, 1, "50 → 70")
 	j.env = append(j.env, "GITHUB_TOKEN=expired")

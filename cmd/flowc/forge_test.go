@@ -72,12 +72,19 @@ func newForge(t *testing.T) *forge {
 	return f
 }
 
+// arrange changes the forge while it serves.
+func (f *forge) arrange(change func()) {
+	f.Lock()
+	defer f.Unlock()
+	change()
+}
+
 func (f *forge) list(w http.ResponseWriter, r *http.Request) {
 	page, _ := strconv.Atoi(r.FormValue("page"))
 	size, _ := strconv.Atoi(r.FormValue("per_page"))
 	size = min(size, 100)
 	if page*size < len(f.comments) {
-		w.Header().Set("Link", fmt.Sprintf(`<%s%s?page=%d>; rel="next"`, f.URL, r.URL.Path, page+1))
+		w.Header().Set("Link", fmt.Sprintf(`<http://%s%s?page=%d>; rel="next"`, r.Host, r.URL.Path, page+1))
 	}
 	_ = json.NewEncoder(w).Encode(append([]forgeComment{}, f.comments[min((page-1)*size, len(f.comments)):min(page*size, len(f.comments))]...))
 }
