@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"runtime/metrics"
 	"sync/atomic"
+	"time"
 )
 
 const (
@@ -11,25 +12,32 @@ const (
 	leastGarbage = 4 << 20
 	// heapPerByte is about the most that an analysis keeps for each byte of its text.
 	heapPerByte = 64
+	// pause is how long after its findings a keystroke counts as the last of a burst.
+	pause = 5 * time.Millisecond
+
+	liveHeap = "/gc/heap/live:bytes"
 )
 
-// A collector collects garbage at the cheapest moment: between two analyses, when the last is garbage and the next is
-// not begun. Left to itself, Go's would start in the middle of one, and mark all that it had made.
+// A collector collects garbage when that delays nobody, or else when it is cheapest. Left to itself, Go's would start in
+// the middle of an analysis, and mark all that it had made.
 type collector struct {
 	// allocated is the count of allocated bytes when it last collected.
 	allocated atomic.Uint64
 }
 
-// collectIfDue is called before the analysis of a text. It collects once the heap has doubled, as Go would. Where most
-// of the heap belongs to other files, the wait would cost more than it saves, and Go's collector takes over.
-func (c *collector) collectIfDue(text string) {
-	live := metric("/gc/heap/live:bytes")
-	if live > 2*leastGarbage+heapPerByte*uint64(len(text)) {
-		return
-	}
-	if allocated := metric("/gc/heap/allocs:bytes"); allocated-c.allocated.Load() >= max(live, leastGarbage) {
+// collectIfDue collects if the heap has doubled, as Go would.
+func (c *collector) collectIfDue() {
+	if allocated := metric("/gc/heap/allocs:bytes"); allocated-c.allocated.Load() >= max(metric(liveHeap), leastGarbage) {
 		c.allocated.Store(allocated)
 		runtime.GC()
+	}
+}
+
+// beforeAnalysis is for edits that come with no pause: the last analysis is garbage now, and the next is not begun.
+// Where most of the heap belongs to other files, the wait would cost more than it saves.
+func (c *collector) beforeAnalysis(text string) {
+	if metric(liveHeap) <= 2*leastGarbage+heapPerByte*uint64(len(text)) {
+		c.collectIfDue()
 	}
 }
 

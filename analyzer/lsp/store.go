@@ -124,7 +124,7 @@ func (s *store) renew(b buffer, indirect bool) {
 		if s.document(b.file.Name) != doc {
 			return &analysis{} // Nobody will see it, and a request may be reading the tree that it would take apart.
 		}
-		s.garbage.collectIfDue(b.file.Text)
+		s.garbage.beforeAnalysis(b.file.Text)
 		return analyze(doc, overlay{s, doc})
 	})
 	s.open[b.file.Name] = doc
