@@ -14,22 +14,45 @@ import (
 	"go.lsp.dev/protocol"
 )
 
-// generated returns one workflow of about so many lines. Five in seven are steps, each in a loop and a branch.
-func generated(lines int) string {
-	var text strings.Builder
-	text.WriteString("workflow large {\n  input rows: [{ id: string, total: number }] max 50\n")
-	for group := range lines / 14 {
-		fmt.Fprintf(&text, "  loop row%d over rows {\n    if item.total > 100 {\n", group)
-		for i := range 5 {
-			fmt.Fprintf(&text, "      step get%d_%d = http { url: \"https://example.com/{{ item.id }}\", method: \"GET\" }\n", group, i)
-			fmt.Fprintf(&text, "      step sum%d_%d = set { total: get%[1]d_%[2]d.price * item.total | round: 2 }\n", group, i)
-		}
-		text.WriteString("    }\n  }\n")
-	}
-	return text.String() + "}\n"
+// A sample is a file of one workflow, whose steps each stand in a loop and a branch.
+type sample struct {
+	lines int
+	// dense puts each step on one line, so that 6 lines in 7 are statements. Otherwise each field has a line, and 3 in 10 are.
+	dense bool
 }
 
-// A typing is some text, and the place in a generated file where it is typed.
+func (s sample) String() string { return fmt.Sprintf("lines=%d/dense=%t", s.lines, s.dense) }
+
+var samples = []sample{{500, false}, {500, true}, {10_000, false}, {10_000, true}}
+
+func (s sample) group(number int) string {
+	fields := func(list ...string) string {
+		if s.dense {
+			return "{ " + strings.Join(list, ", ") + " }"
+		}
+		return "{\n        " + strings.Join(list, "\n        ") + "\n      }"
+	}
+	text := fmt.Sprintf("  loop row%d over rows {\n    if item.total > 100 {\n", number)
+	for i := range 5 {
+		id := fmt.Sprint(number, "_", i)
+		text += "      step get" + id + " = http " + fields(`url: "https://example.com/{{ item.id }}"`, `method: "GET"`) + "\n"
+		text += "      step sum" + id + " = set " + fields("total: get"+id+".price * item.total | round: 2") + "\n"
+	}
+	return text + "    }\n  }\n"
+}
+
+// text has an empty line in its middle, above the step of that name.
+func (s sample) text() string {
+	groups := make([]string, s.lines/strings.Count(s.group(0), "\n"))
+	for number := range groups {
+		groups[number] = s.group(number)
+	}
+	middle := &groups[len(groups)/2]
+	*middle = strings.Replace(*middle, "step ", "\n      step middle = set { size: rows | length }\n      step ", 1)
+	return "workflow large {\n  input rows: [{ id: string, total: number }] max 50\n" + strings.Join(groups, "") + "}\n"
+}
+
+// A typing is some text, and the place in a sample where it is typed.
 type typing struct{ name, place, text string }
 
 var (
@@ -39,17 +62,11 @@ var (
 	newName = typing{"name", "input rows‸", "_to_send"}
 )
 
-// openGenerated opens large.flow, with an empty line in its middle.
-func (e *editor) openGenerated(lines int) {
-	middle := fmt.Sprintf("step get%d_0", lines/28)
-	e.open("large.flow", strings.Replace(generated(lines), middle, "\n      step middle = set { id: item.id }\n      "+middle, 1))
-	e.wantFindings("large.flow")
-}
-
-// typist opens a generated file. Each call of the result is a keystroke, and waits for the findings.
+// typist opens a sample. Each call of the result is a keystroke, and waits for the findings.
 // When all of the text is typed, it is deleted again.
-func (e *editor) typist(lines int, typed typing) func() {
-	e.openGenerated(lines)
+func (e *editor) typist(file sample, typed typing) func() {
+	e.open("large.flow", file.text())
+	e.wantFindings("large.flow")
 	start, count := e.position("large.flow", e.find("large.flow", typed.place)), 0
 	return func() {
 		at, n := start, count%(len(typed.text)+1)
@@ -98,10 +115,10 @@ func timeEach(b *testing.B, prepare, work func()) {
 // BenchmarkKeystroke times each edit, from sending it to the flowc program to having read its findings.
 func BenchmarkKeystroke(b *testing.B) {
 	serve := servers(b)
-	for _, lines := range []int{500, 10_000} {
+	for _, file := range samples {
 		for _, typed := range []typing{newStep, newName} {
-			b.Run(fmt.Sprint("lines=", lines, "/", typed.name), func(b *testing.B) {
-				timeEach(b, func() {}, serve(b).typist(lines, typed))
+			b.Run(fmt.Sprint(file, "/", typed.name), func(b *testing.B) {
+				timeEach(b, func() {}, serve(b).typist(file, typed))
 			})
 		}
 	}
@@ -110,12 +127,12 @@ func BenchmarkKeystroke(b *testing.B) {
 // BenchmarkRequest times each sort of request as the first after an edit. Hints are for one screen.
 func BenchmarkRequest(b *testing.B) {
 	serve := servers(b)
-	for _, lines := range []int{500, 10_000} {
+	for _, file := range []sample{{lines: 500}, {lines: 10_000}} {
 		for _, method := range []string{"inlayHint", "codeLens", "hover", "definition", "completion", "semanticTokens/full", "documentSymbol", "formatting"} {
-			b.Run(fmt.Sprint("lines=", lines, "/", method), func(b *testing.B) {
+			b.Run(fmt.Sprint(file, "/", method), func(b *testing.B) {
 				e := serve(b)
-				press := e.typist(lines, typing{place: newStep.place, text: " "})
-				at := e.position("large.flow", e.find("large.flow", "total: ‸get"+fmt.Sprint(lines/28)))
+				press := e.typist(file, typing{place: newStep.place, text: " "})
+				at := e.position("large.flow", e.find("large.flow", "size: ‸rows"))
 				params := e.about("large.flow", "position", at, "range", protocol.Range{Start: at, End: protocol.Position{Line: at.Line + 60}})
 				timeEach(b, press, func() { ask[protocol.LSPAny](e, "textDocument/"+method, params) })
 			})
@@ -125,7 +142,7 @@ func BenchmarkRequest(b *testing.B) {
 
 // heapAround returns the live heap, in bytes, after a file has been typed in a little and after so many more edits.
 func heapAround(t testing.TB, lines, edits int) (before, after float64) {
-	press := start(t).typist(lines, newStep)
+	press := start(t).typist(sample{lines, true}, newStep)
 	live := func(edits int) float64 {
 		for range edits {
 			press()
