@@ -10,6 +10,8 @@ import (
 const (
 	// leastGarbage is the fewest bytes that are worth a collection.
 	leastGarbage = 4 << 20
+	// largeText is the size in bytes from which an analysis takes longer than a collection can keep it waiting.
+	largeText = 200 << 10
 	// heapPerByte is about the most that an analysis keeps for each byte of its text.
 	heapPerByte = 64
 	// pause is how long after its findings a keystroke counts as the last of a burst.
@@ -34,9 +36,9 @@ func (c *collector) collectIfDue() {
 }
 
 // beforeAnalysis is for edits that come with no pause: the last analysis is garbage now, and the next is not begun.
-// Where most of the heap belongs to other files, the wait would cost more than it saves.
+// The wait pays only for a large text, and only if most of the heap is its own.
 func (c *collector) beforeAnalysis(text string) {
-	if metric(liveHeap) <= 2*leastGarbage+heapPerByte*uint64(len(text)) {
+	if len(text) > largeText && metric(liveHeap) <= heapPerByte*uint64(len(text)) {
 		c.collectIfDue()
 	}
 }
