@@ -39,6 +39,8 @@ func TestFaults(t *testing.T) {
 		"platforms:\n  glow:\n    price: { source: us }":    "3: platform glow: its price needs dollars",
 		"platforms:\n  glow:\n    price: { dollars: .inf }": "3: platform glow: its price must be a number of dollars",
 		"prices:\n  hosts:\n    https://api.test: 1":        "3: https://api.test is an address; a price is for a host alone, such as api.example.com",
+		"prices:\n  kinds:\n    emial: 1":                   `3: there is no kind "emial"; did you mean "email"?`,
+		"platforms:\n  glow:\n    kinds: { HTTP: 2 }":       `3: platform glow: there is no kind "HTTP"; did you mean "http"?`,
 		"prices:\n  kinds:\n    email: -1":                  "3: the price of email must be a number of dollars, from 0 up",
 		"prices:\n  kinds:\n    email:":                     "3: the price of email must be a number of dollars, from 0 up",
 		"prices:\n  kinds:\n    email: $0.10":               "3: expected a number",
@@ -75,6 +77,12 @@ func TestChangingABuiltinPlatformKeepsTheRest(t *testing.T) {
 	got := [][]int64{costs(settings.Platform("glow")), costs(platform.Builtin("glow"))}
 	if diff := cmp.Diff([][]int64{{0, 1, 2, 3}, {1, 1, 1, 1}}, got); diff != "" || !settings.Platform("glow").RefusesNesting() {
 		t.Errorf("costs on the changed and the built-in glow (-want +got):\n%s", diff)
+	}
+}
+
+func TestKindsOfEveryFormatCanBePriced(t *testing.T) {
+	if _, err := parse(`prices: { kinds: { email: 1, gmail: 1, html: 1, Wait: 1, loop: 1, "email*": 1, n8n-nodes-acme.send: 1 } }`); err != nil {
+		t.Error(err)
 	}
 }
 

@@ -63,7 +63,17 @@ func Parse(file *source.File, rules []string) (*Config, error) {
 		if err != nil {
 			return nil, fault(node, "platform %s: %v", name, err)
 		}
+		for _, kind := range slices.Sorted(maps.Keys(p.Kinds)) {
+			if cause := misspeltKind(kind); cause != "" {
+				return nil, fault(node, "platform %s: %s", name, cause)
+			}
+		}
 		written.Platforms[name] = p
+	}
+	for _, kind := range slices.Sorted(maps.Keys(written.Prices.Kinds)) {
+		if cause := misspeltKind(kind); cause != "" {
+			return nil, fault(at.Prices["kinds"][kind], "%s", cause)
+		}
 	}
 	for group, prices := range map[string]map[string]float64{
 		"units": written.Prices.Units, "kinds": written.Prices.Kinds, "hosts": written.Prices.Hosts,

@@ -93,6 +93,9 @@ func Lookup(nodeType string, version float64, parameters document.Value) Entry {
 	return Entry{Shape: Some, Unit: Request, Service: serviceName("", name), UsesInput: true}
 }
 
+// Lists reports whether the tables have a type, as ShortType names it.
+func Lists(name string) bool { return services()[name] != nil || behaviours().byType[name] != nil }
+
 // IsNote reports whether a type is that of a sticky note, which is no part of a run.
 func IsNote(nodeType string) bool { return strings.HasSuffix(nodeType, ".stickyNote") }
 
