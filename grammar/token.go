@@ -86,6 +86,9 @@ func IsName(text string) bool { return IsWord(text) && !IsReserved(text) }
 // IsWord reports whether text can follow a dot, or be a field's key without quotes.
 func IsWord(text string) bool { return text != "" && wordAt(text, 0) == text }
 
+// InWord reports whether r can stand in a word after its first character.
+func InWord(r rune) bool { return IsWord("_" + string(r)) }
+
 func isOperatorWord(word string) bool {
 	return word == "and" || word == "or" || word == "not" || word == "in"
 }

@@ -105,6 +105,8 @@ const (
 	Retry
 	Timeout
 	OnError
+
+	AllModifiers = OnError | (OnError - 1)
 )
 
 // Names returns the modifiers as they are written.

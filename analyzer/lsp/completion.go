@@ -62,11 +62,9 @@ func invitesName(text string) bool {
 
 // wordBefore returns the letters, digits and signs that end at the cursor.
 func (c *completer) wordBefore(signs string) source.Span {
-	rest := strings.TrimRightFunc(c.file.Text[:c.at], func(r rune) bool { return inWord(r) || strings.ContainsRune(signs, r) })
+	rest := strings.TrimRightFunc(c.file.Text[:c.at], func(r rune) bool { return grammar.InWord(r) || strings.ContainsRune(signs, r) })
 	return source.Span{Start: len(rest), End: c.at}
 }
-
-func inWord(r rune) bool { return grammar.IsWord("x" + string(r)) }
 
 func (c *completer) within(name grammar.Name) bool {
 	return name.Text != "" && name.Span.Contains(c.at)

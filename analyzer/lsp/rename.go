@@ -90,7 +90,7 @@ func unreadMention(program *resolve.Result, symbol *resolve.Symbol) (at int, fou
 		bad, ok := node.(*grammar.Bad)
 		if ok && !found {
 			at = bad.Span.Start
-			for word := range strings.FieldsFuncSeq(program.File.Slice(bad.Span), func(r rune) bool { return !inWord(r) }) {
+			for word := range strings.FieldsFuncSeq(program.File.Slice(bad.Span), func(r rune) bool { return !grammar.InWord(r) }) {
 				at += strings.Index(program.File.Text[at:], word)
 				if found = word == symbol.Name && !read[at]; found {
 					break

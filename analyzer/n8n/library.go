@@ -2,16 +2,15 @@ package n8n
 
 import (
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/flowc-dev/flowc/analyzer/document"
 	"github.com/flowc-dev/flowc/analyzer/graph"
 	"github.com/flowc-dev/flowc/analyzer/n8n/catalog"
 	"github.com/flowc-dev/flowc/grammar/source"
+	"github.com/flowc-dev/flowc/internal/ahead"
 )
 
 // A Library finds the workflow that another calls by its ID: in the caller's own file, or in a file beside it.
@@ -75,18 +74,11 @@ func (l *Library) folder(path string) map[string][]string {
 	names, _ := l.ReadDir(path)
 	names = slices.DeleteFunc(names, func(name string) bool { return !strings.EqualFold(filepath.Ext(name), ".json") })
 	ids := make([][]string, len(names))
-	var readers sync.WaitGroup
-	var next atomic.Int64
-	for range min(len(names), runtime.GOMAXPROCS(0)) {
-		readers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(names); i = int(next.Add(1)) - 1 {
-				if file, err := l.Read(filepath.Join(path, names[i])); err == nil {
-					ids[i] = idsIn(file.Text)
-				}
-			}
-		})
-	}
-	readers.Wait()
+	ahead.Each(len(names), func(i int) {
+		if file, err := l.Read(filepath.Join(path, names[i])); err == nil {
+			ids[i] = idsIn(file.Text)
+		}
+	})
 	for i, name := range names {
 		for _, id := range ids[i] {
 			byID[id] = append(byID[id], name)

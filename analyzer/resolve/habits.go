@@ -55,7 +55,7 @@ func ourName(name string) string {
 // unknownField reports a field that a kind does not have.
 func (s *scope) unknownField(k *kind.Kind, key grammar.Name) {
 	const message = "%s has no field %q"
-	if slices.Contains([]string{"each", "max", "first", "parallel", "pace", "retry", "timeout", "on_error"}, key.Text) {
+	if slices.Contains(kind.AllModifiers.Names(), key.Text) {
 		s.errorf(ruleUnknownName, key.Span, message, k.Name, key.Text).advise("write it as a modifier: %s %s … { FIELDS }", k.Name, key.Text)
 		return
 	}

@@ -41,7 +41,7 @@ func runLiteralTemplate(tree *grammar.File, report func(finding.Finding)) {
 
 // bracedPaths returns where text has {a}, {a.b} or ${a}, with a brace that is neither doubled nor escaped.
 func bracedPaths(text string) (spans []source.Span) {
-	outsidePath := func(r rune) bool { return r != '.' && !grammar.IsWord("_"+string(r)) }
+	outsidePath := func(r rune) bool { return r != '.' && !grammar.InWord(r) }
 	for open := 0; open < len(text); {
 		skip := strings.IndexByte(text[open+1:], '{')
 		if skip < 0 {

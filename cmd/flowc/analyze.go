@@ -5,10 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
@@ -16,6 +13,7 @@ import (
 	"github.com/flowc-dev/flowc/analyzer/finding"
 	"github.com/flowc-dev/flowc/analyzer/report"
 	"github.com/flowc-dev/flowc/analyzer/report/terminal"
+	"github.com/flowc-dev/flowc/internal/ahead"
 )
 
 // analyze returns the analysis of the input.
@@ -55,20 +53,13 @@ func analyzeEach[T any](cmd *cobra.Command, workspace *analyzer.Workspace, input
 	}
 	// A state machine whose template and definition are both listed is the definition's.
 	repeated := func(w *analyzer.Workflow) bool { return w.ASL != nil && w.ASL.StandsAlone && listed[w.Graph.File.Name] }
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(len(inputs), runtime.GOMAXPROCS(0)) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(inputs); i = int(next.Add(1)) - 1 {
-				result, err := inputs[i].analyze(cmd, workspace)
-				if outcomes[i] = (outcome[T]{input: inputs[i], err: err}); err == nil {
-					result.Workflows = slices.DeleteFunc(result.Workflows, repeated)
-					outcomes[i].kept = keep(result)
-				}
-			}
-		})
-	}
-	workers.Wait()
+	ahead.Each(len(inputs), func(i int) {
+		result, err := inputs[i].analyze(cmd, workspace)
+		if outcomes[i] = (outcome[T]{input: inputs[i], err: err}); err == nil {
+			result.Workflows = slices.DeleteFunc(result.Workflows, repeated)
+			outcomes[i].kept = keep(result)
+		}
+	})
 	return slices.DeleteFunc(outcomes, func(o outcome[T]) bool { return errors.Is(o.err, analyzer.ErrNotWorkflow) && !o.named })
 }
 

@@ -1,7 +1,11 @@
-// Package ahead starts work on another goroutine before its result is needed.
+// Package ahead starts work on another goroutine before its result is needed, or shares it among several.
 package ahead
 
-import "sync"
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
 
 // Start begins work, and returns a function that waits for its result. If work panics, that function does,
 // so that the panic reaches a caller who can recover from it.
@@ -20,4 +24,18 @@ func If[T any](large bool, work func() T) (wait func() T) {
 		return Start(work)
 	}
 	return work
+}
+
+// Each calls work for 0 up to n, on a goroutine for each processor, and waits for them all.
+func Each(n int, work func(i int)) {
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(n, runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+				work(i)
+			}
+		})
+	}
+	workers.Wait()
 }
