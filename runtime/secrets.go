@@ -94,6 +94,9 @@ func (s *Secrets) Fork() *Secrets {
 	return fork
 }
 
+// None reports whether no secret or token is known, so that there is nothing to mask.
+func (s *Secrets) None() bool { return len(*s.patterns.Load()) == 0 }
+
 // Setting returns an environment variable that is not secret, or "".
 func (s *Secrets) Setting(name string) string {
 	value, _ := s.lookup(name)

@@ -111,6 +111,9 @@ func CellText(cell string) string {
 // needsGuard reports whether text starts like a formula, ignoring leading apostrophes. Text that already looks guarded
 // thus gets one more apostrophe, and keeps its own when it is read back.
 func needsGuard(text string) bool {
+	if text != "" && text[0]|0x20-'a' <= 'z'-'a' { // Most text starts with a letter.
+		return false
+	}
 	lead := strings.TrimSpace(strings.TrimLeft(text, "'"))
 	return lead != "" && strings.IndexByte("=+-@", lead[0]) >= 0
 }

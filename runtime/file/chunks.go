@@ -30,7 +30,6 @@ var errLongLine = fmt.Errorf("the line is longer than the limit of %d MiB, or a 
 
 // A batch is what has been decoded from a chunk of a file. It serves one chunk after another.
 type batch[T any] struct {
-	decoder value.Decoder
 	entries []T
 	faults  []rowFault
 	size    int   // of the chunk
@@ -95,8 +94,11 @@ func (b *batch[T]) drain(to sink[T], path string, above int) (bool, error) {
 	return yieldAll(b.entries[given:]), nil
 }
 
+// A chunkDecoder fills a batch from a chunk. The chunk's memory is then used again.
+type chunkDecoder[T any] func(d *value.Decoder, b *batch[T], chunk []byte) error
+
 // readChunks yields the entries of each chunk in order, while other goroutines read and decode the chunks ahead.
-func readChunks[T any](from source, chunks *chunker, to sink[T], decode func(b *batch[T], text []byte) error) error {
+func readChunks[T any](from source, chunks *chunker, to sink[T], decode chunkDecoder[T]) error {
 	ahead := min(3*goruntime.GOMAXPROCS(0), maxChunks)
 	p := &pipeline[T]{chunks: chunks, decode: decode, free: make(chan *batch[T], ahead), ordered: make(chan *batch[T], ahead)}
 	p.drained = make(chan struct{})
@@ -131,7 +133,7 @@ func readChunks[T any](from source, chunks *chunker, to sink[T], decode func(b *
 			}
 		}
 		if b.size > longChunk {
-			b.entries, b.decoder = nil, value.Decoder{}
+			b.entries = nil
 			p.drained <- struct{}{}
 		}
 		p.free <- b
@@ -143,7 +145,7 @@ func readChunks[T any](from source, chunks *chunker, to sink[T], decode func(b *
 type pipeline[T any] struct {
 	reading sync.Mutex // at the chunks
 	chunks  *chunker
-	decode  func(b *batch[T], text []byte) error
+	decode  chunkDecoder[T]
 	free    chan *batch[T]
 	ordered chan *batch[T] // as their chunks are in the file, and perhaps not decoded yet
 	drained chan struct{}  // a long batch has been used up
@@ -151,6 +153,7 @@ type pipeline[T any] struct {
 
 func (p *pipeline[T]) work() {
 	var text []byte
+	var decoder value.Decoder
 	for b := range p.free {
 		p.reading.Lock()
 		if p.chunks.err != nil {
@@ -166,9 +169,10 @@ func (p *pipeline[T]) work() {
 		}
 
 		b.entries, b.faults, b.lines = b.entries[:0], b.faults[:0], 0
-		b.err = p.decode(b, text)
+		b.err = p.decode(&decoder, b, text)
 		b.decoded <- struct{}{}
 		if long {
+			decoder = value.Decoder{}
 			<-p.drained
 			p.reading.Unlock()
 		}
@@ -186,7 +190,7 @@ type chunker struct {
 	err   error  // why there is no more, which may be io.EOF
 }
 
-// next returns the next chunk, reusing buffer.
+// next returns the next chunk, with value.Padding after it. It reuses buffer.
 func (c *chunker) next(buffer []byte) []byte {
 	buffer = append(buffer[:0], c.carry...)
 	rows := rowScanner{separator: c.separator}
@@ -203,6 +207,7 @@ func (c *chunker) next(buffer []byte) []byte {
 		buffer = buffer[:scanned+n]
 		whole = max(whole, rows.lastRowEnd(buffer, scanned))
 	}
+	buffer = slices.Grow(buffer, value.Padding)
 	if errors.Is(c.err, io.EOF) {
 		return buffer
 	}

@@ -22,10 +22,23 @@ type column struct {
 
 func (c *column) numeric() bool { return c.Kind == value.KindInt || c.Kind == value.KindNumber }
 
-// isPlain reports whether a cell is a number as JSON spells it, and can mean nothing else in this column.
-func (c *column) isPlain(text string) bool {
-	decimals, ok := plainNumber(text)
-	return ok && (decimals == 0 || decimals != 3 && c.allows(american))
+// describe tells the decoder how to read the column.
+func (c *column) describe(to *value.Column) {
+	isText := c.Kind == value.KindString || c.Kind == value.KindAny
+	*to = value.Column{Key: c.Name, Index: c.index, Strings: isText && !c.table.ofSheet, Ints: c.numeric()}
+	to.Add = func(row *value.RowBuilder, cell string) error {
+		if cell == UnsavedFormula && c.table.ofSheet {
+			return errUnsavedFormula
+		}
+		if decimals, plain := value.Decimals(cell); plain && c.numeric() && decimals != 3 && c.allows(american) {
+			to.Fractions.Store(true)
+			row.AddJSON(cell)
+			return nil
+		}
+		v, err := c.read(cell)
+		row.Add(v)
+		return err
+	}
 }
 
 func (c *column) read(text string) (value.Value, error) {
@@ -54,7 +67,7 @@ func (c *column) read(text string) (value.Value, error) {
 
 func (c *column) readStyled(text string) (value.Value, error) {
 	one, other, styles := readBothWays(text, c.Kind == value.KindTime)
-	if _, plain := plainNumber(text); plain && c.table.ofSheet && !one.Equal(other) {
+	if _, plain := value.Decimals(text); plain && c.table.ofSheet && !one.Equal(other) {
 		styles &= american // A number in a sheet is always spelled with a point.
 	}
 	switch {

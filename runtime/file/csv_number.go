@@ -10,27 +10,6 @@ import (
 	"github.com/flowc-dev/flowc/runtime/value"
 )
 
-// plainNumber reports whether text is digits, with at most a sign and a point, as JSON spells them.
-func plainNumber(text string) (decimals int, ok bool) {
-	text = strings.TrimPrefix(text, "-")
-	point := endOfDigits(text, 0)
-	if point == 0 || point > 1 && text[0] == '0' {
-		return 0, false
-	}
-	if point == len(text) {
-		return 0, true
-	}
-	decimals = len(text) - point - 1
-	return decimals, decimals > 0 && text[point] == '.' && endOfDigits(text, point+1) == len(text)
-}
-
-func endOfDigits(text string, at int) int {
-	for uint(at) < uint(len(text)) && isDigit(text[at]) {
-		at++
-	}
-	return at
-}
-
 // lostDigits reports whether text is a whole number that a spreadsheet has rounded for display, such as 1.23457E+15.
 // Other programs write a small e, and below twelve digits they mean exactly what they write, as in 1e+05.
 func lostDigits(text string) bool {

@@ -23,14 +23,15 @@ func readCSV[T any](from source, row value.Codec[T], to sink[T]) error {
 		return &LineError{from.name, t.line, err}
 	}
 	columns = slices.DeleteFunc(slices.Clone(columns), func(c column) bool { return !row.Needs(c.Name) })
+	needed := make([]value.Column, len(columns))
+	for i := range columns {
+		columns[i].describe(&needed[i])
+	}
 	header := &value.Header{Keys: value.MapList(columns, func(c column) string { return c.Name })}
-	return readChunks(from, t.chunks, to, func(b *batch[T], chunk []byte) (err error) {
-		var built value.RowBuilder
+	return readChunks(from, t.chunks, to, func(d *value.Decoder, b *batch[T], chunk []byte) (err error) {
+		table := &value.Cells{Columns: needed, Header: header}
 		b.lines, err = t.eachRow(chunk, b.reject, func(cells []string) error {
-			if err := buildRow(&built, columns, cells); err != nil {
-				return err
-			}
-			if err := row.DecodeRow(&b.decoder, header, built.Bytes(), b.nextEntry()); err != nil {
+			if err := row.DecodeCells(d, table, cells, b.nextEntry()); err != nil {
 				return err
 			}
 			b.keep()
@@ -51,33 +52,6 @@ func ParseCSV(text string) ([]value.Value, error) {
 		return nil, value.Errorf("line %d of the CSV: %v", broken.Line, broken.Err)
 	}
 	return rows, err
-}
-
-// buildRow reads the cells of the columns. Those that a short row lacks are empty.
-func buildRow(row *value.RowBuilder, columns []column, cells []string) error {
-	row.Start()
-	for i := range columns {
-		c := &columns[i]
-		var text string
-		if c.index < len(cells) {
-			text = cells[c.index]
-		}
-		switch {
-		case text == UnsavedFormula && c.table.ofSheet:
-			return value.InField(c.Name, errUnsavedFormula)
-		case text != "" && (c.Kind == value.KindString || c.Kind == value.KindAny):
-			row.AddString(text)
-		case c.numeric() && c.isPlain(text):
-			row.AddJSON(text)
-		default:
-			v, err := c.read(text)
-			if err != nil {
-				return value.InField(c.Name, err)
-			}
-			row.Add(v)
-		}
-	}
-	return nil
 }
 
 // columnsOf gives each column of a table its field. One that is not declared holds text.

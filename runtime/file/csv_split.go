@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math/bits"
 	"strings"
+	"unsafe"
 
 	"github.com/flowc-dev/flowc/runtime/escape"
 )
@@ -42,66 +43,107 @@ type splitter struct {
 
 // next splits off one row. After errQuotes the splitter is at the start of the following row.
 func (s *splitter) next() (err error) {
-	s.width, s.line = 0, s.lines+1
+	s.width, s.line, s.cells = 0, s.lines+1, s.cells[:0]
 	s.text, s.startsFile = strings.CutPrefix(s.text, byteOrderMark)
-	text, cells, separator := s.text, s.cells[:0], s.separator[0]
-	for n, at := 1, 0; ; n, at = n+1, at+len(s.separator) {
-		var cell string
-		var quoted bool
-		if at < len(text) && isOrdinary[text[at]] && len(s.separator) == 1 && text[at] != separator {
-			end := indexInLine(text, at, separator)
-			cell, at, s.width = text[at:end], end, n
-			if text[end-1] == '\r' && (end == len(text) || text[end] == '\n') {
-				cell = cell[:len(cell)-1]
-			}
-		} else {
-			var ok bool
-			s.text = text[at:]
-			cell, quoted, ok = s.cell()
-			at = len(text) - len(s.text)
-			if !ok {
-				err = errQuotes
-			}
-			if !blank(cell) {
-				s.width = n
-			}
+	s.firstQuoted = strings.HasPrefix(s.text, `"`)
+	for passed := 0; !s.usualCells(); s.text = s.text[len(s.separator):] {
+		cell, quoted, ok := s.cell()
+		if !ok {
+			err = errQuotes
 		}
-		if n == 1 {
+		if len(s.cells) == 0 {
 			s.firstQuoted = quoted
 		}
-		if n <= s.maxCells {
-			cells = append(cells, cell)
+		if len(s.cells) < s.maxCells {
+			s.cells = append(s.cells, cell)
+		} else {
+			passed++
 		}
-		if at == len(text) || text[at] == '\n' {
-			s.text, s.cells, s.lines, s.lastQuoted = text[min(at+1, len(text)):], cells, s.lines+1, quoted
-			return err
+		if !blank(cell) {
+			s.width = len(s.cells) + passed
+		}
+		if s.text == "" || s.text[0] == '\n' {
+			s.text, s.lastQuoted = s.text[min(1, len(s.text)):], quoted
+			break
 		}
 	}
+	s.lines++
+	return err
 }
 
-// isOrdinary marks the bytes that start a cell which is not blank, quoted or guarded, as most cells are not.
+// usualCells takes cells for as long as they need no more than cutting out, and reports whether that ended the row.
+// Such a cell is empty, or starts with an ordinary byte; if it is in quotes, it holds no quote and no line break.
+func (s *splitter) usualCells() (ended bool) {
+	if len(s.separator) > 1 || s.ofSheet {
+		return false
+	}
+	text, separator, at := s.text, s.separator[0], 0
+	cells, n := s.cells[:min(cap(s.cells), s.maxCells)], len(s.cells)
+	for ; n < len(cells) && at+1 < len(text); n++ {
+		start, end, next := at, at, at // The cell is text[start:end], and what follows it is at next.
+		if isOrdinary[text[at]] {
+			end = indexInWords(text, at, separator)
+			next = end
+		} else if text[at] == '"' && isOrdinary[text[at+1]] {
+			start, end = at+1, indexInWords(text, at+1, '"')
+			if next = end + 1; next >= len(text) || text[end] != '"' {
+				break
+			}
+		}
+		if next+1 >= len(text) {
+			break
+		}
+		if text[next] != separator || separator == '\n' {
+			if text[next] == '\r' && text[next+1] == '\n' {
+				next++
+			} else if text[next] != '\n' {
+				break
+			} else if end == next && end > start && text[end-1] == '\r' {
+				end--
+			}
+			cells, ended, s.lastQuoted = cells[:n+1], true, start > at
+		}
+		if end > start {
+			s.width = n + 1
+		}
+		cells[n], at = text[start:end], next+1
+	}
+	s.text, s.cells = text[at:], cells[:n]
+	return ended
+}
+
+// isOrdinary marks the bytes that start a cell which is not blank, quoted or guarded. Those beyond ASCII are the first
+// bytes of characters that are never white space.
 var isOrdinary = func() (marks [256]bool) {
-	for c := '!'; c <= '~'; c++ {
-		marks[c] = c != '"' && c != '\'' && c != '='
+	for c := range marks {
+		marks[c] = c > ' ' && c <= '~' && c != '"' && c != '\'' && c != '=' || c >= 0xC3 && (c < 0xE1 || c > 0xE3)
 	}
 	return marks
 }()
 
-// indexInLine returns the offset of the first c or line break in text from at on, or the text's length. It tests eight
-// bytes at a time, since most cells are too short to gain from a call of IndexByte.
+// indexInLine returns the offset of the first c or line break in text from at on, or the text's length.
 func indexInLine(text string, at int, c byte) int {
+	if found := indexInWords(text, at, c); found < len(text) {
+		return found
+	}
+	for at = max(at, len(text)-8); at < len(text) && text[at] != c && text[at] != '\n'; {
+		at++
+	}
+	return at
+}
+
+// indexInWords is indexInLine, but may miss the last seven bytes. It tests eight bytes at a time, since most cells are
+// too short to gain from a call of IndexByte.
+func indexInWords(text string, at int, c byte) int {
 	const ones, highBits = 0x0101010101010101, 0x8080808080808080
 	for ; at+8 <= len(text); at += 8 {
-		word := binary.LittleEndian.Uint64([]byte(text[at : at+8]))
+		word := binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(text)), at))[:])
 		x, y := word^ones*uint64(c), word^ones*'\n' // A byte that matches is now zero.
 		if found := ((x-ones)&^x | (y-ones)&^y) & highBits; found != 0 {
 			return at + bits.TrailingZeros64(found)/8
 		}
 	}
-	for at < len(text) && text[at] != c && text[at] != '\n' {
-		at++
-	}
-	return at
+	return len(text)
 }
 
 // cell takes one cell, and stops at the separator or the line end after it.

@@ -81,7 +81,7 @@ func (t *table) surveyStyles(columns []column, dates bool) (found fileStyles) {
 	seen, done := make([]style, len(columns)), make([]bool, len(columns))
 	t.rescan(func(cells []string) error {
 		for i, cell := range cells[:min(len(cells), len(columns))] {
-			if decimals, plain := plainNumber(cell); done[i] || plain && (decimals == 0 || dates) || blank(cell) {
+			if decimals, plain := value.Decimals(cell); done[i] || plain && (decimals == 0 || dates) || blank(cell) {
 				continue
 			}
 			_, _, styles := readBothWays(strings.TrimSpace(cell), dates)

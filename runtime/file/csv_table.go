@@ -10,6 +10,8 @@ import (
 	"unicode/utf8"
 	"unsafe"
 
+	fastutf8 "github.com/segmentio/asm/utf8"
+
 	"github.com/flowc-dev/flowc/runtime/value"
 )
 
@@ -71,7 +73,8 @@ func (t *table) start(text io.Reader) error {
 // number of lines in the chunk or, with an error that makes the following rows unreliable too, the line of that error.
 func (t *table) eachRow(chunk []byte, reject func(line int, err error), use func(cells []string) error) (line int, err error) {
 	row := splitter{dialect: t.dialect, text: unsafe.String(unsafe.SliceData(chunk), len(chunk)), maxCells: len(t.names)}
-	valid := utf8.Valid(chunk)
+	row.cells = make([]string, 0, max(len(t.names), 16)) // Less could share a cache line with another goroutine's.
+	valid := fastutf8.Valid(chunk)
 	for row.text != "" {
 		before := row.text
 		fault := row.next()

@@ -20,6 +20,7 @@ type csvLayout struct {
 	bare      bool // the rows are lists, and there is no header
 	widened   bool // earlier rows lack later columns
 	cells     []value.Value
+	declared  []value.Field // those of a type, if the columns are just these and in this order
 	// These are set for the rows that are appended to a file.
 	fixed        bool // the header is in the file, so no column can be added
 	decimalComma bool
@@ -38,7 +39,15 @@ func (s *csvLayout) appendRow(text []byte, v value.Value, fields []value.Field) 
 	if err != nil {
 		return text, err
 	}
+	if !s.hasColumns(fields) && slices.EqualFunc(s.names, fields, func(name string, f value.Field) bool { return name == f.Name }) {
+		s.declared = fields
+	}
 	return s.appendData(text, cells), nil
+}
+
+// hasColumns reports whether a row of the type with these fields has shown them to be the columns.
+func (s *csvLayout) hasColumns(fields []value.Field) bool {
+	return len(s.declared) > 0 && len(fields) == len(s.names) && len(fields) == len(s.declared) && &fields[0] == &s.declared[0]
 }
 
 // cellsOf lays out an object as a row, a list as a row with no header, and anything else in the column "value". The
@@ -139,7 +148,7 @@ func (s *csvLayout) appendNumber(text []byte, number value.Value) []byte {
 
 // appendText appends a cell that a spreadsheet will show as text, and never run as a formula.
 func (s *csvLayout) appendText(text []byte, cell string, quote bool) []byte {
-	cell = escape.Cell(cell)
+	cell = escape.Cell(value.ValidUTF8(cell))
 	if !quote && !s.needsQuotes(cell) {
 		return append(text, cell...)
 	}

@@ -53,6 +53,8 @@ type trial struct {
 	runtime.Options
 	notebook
 	actions []runtime.Performer
+	// noSecret leaves out the secret that a run otherwise has.
+	noSecret bool
 }
 
 // run returns the message with which a run of body fails, or "".
@@ -63,6 +65,9 @@ func (r *trial) run(body func(s *runtime.Scope) error) string {
 		workflow.Steps = append(workflow.Steps, runtime.Step{Kind: "wait", Pauses: true})
 	}
 	r.Secrets = runtime.NewSecrets(func(string) (string, bool) { return "hunter2-hunter2", true }, "TOKEN")
+	if r.noSecret {
+		r.Secrets = runtime.NewSecrets(os.LookupEnv)
+	}
 	_, err := runtime.NewRun(workflow, r.Options).Execute(&r.notebook, func(s *runtime.Scope) ([]byte, error) { return nil, body(s) })
 	if placed, ok := errors.AsType[*runtime.Error](err); ok {
 		return placed.Message

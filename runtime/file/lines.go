@@ -5,7 +5,8 @@ import (
 	"errors"
 	"io"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/segmentio/asm/utf8"
 
 	"github.com/flowc-dev/flowc/runtime/value"
 )
@@ -27,12 +28,19 @@ func readLines[T any](from source, to sink[T], decode lineDecoder[T]) error {
 		return err
 	}
 	chunks := &chunker{reader: io.MultiReader(strings.NewReader(top), rest)}
-	return readChunks(from, chunks, to, func(b *batch[T], text []byte) error { return decodeLines(b, text, decode) })
+	return readChunks(from, chunks, to, func(d *value.Decoder, b *batch[T], text []byte) error {
+		return decodeLines(d, b, text, decode)
+	})
 }
 
-func decodeLines[T any](b *batch[T], text []byte, decode lineDecoder[T]) error {
+func decodeLines[T any](d *value.Decoder, b *batch[T], text []byte, decode lineDecoder[T]) error {
 	valid := utf8.Valid(text)
-	for line := range bytes.Lines(text) {
+	for len(text) > 0 { // bytes.Lines would clip the padding off each line.
+		line := text
+		if end := bytes.IndexByte(text, '\n'); end >= 0 {
+			line = text[:end+1]
+		}
+		text = text[len(line):]
 		b.lines++
 		if line[0] != '{' && len(bytes.TrimSpace(line)) == 0 {
 			continue
@@ -40,7 +48,7 @@ func decodeLines[T any](b *batch[T], text []byte, decode lineDecoder[T]) error {
 		if !valid && !utf8.Valid(line) {
 			return errNotUTF8
 		}
-		switch err := decode(&b.decoder, trimLast(trimLast(line, '\n'), '\r'), b.nextEntry()); {
+		switch err := decode(d, trimLast(trimLast(line, '\n'), '\r'), b.nextEntry()); {
 		case err == nil:
 			b.keep()
 		case errors.Is(err, errNotLines):

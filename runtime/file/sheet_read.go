@@ -85,7 +85,7 @@ func (from *source) loadSheet() error {
 func withoutPlainNumbers(use func(cells []string) error) func(cells []string) error {
 	return func(cells []string) error {
 		for i, cell := range cells {
-			if _, plain := plainNumber(cell); plain {
+			if _, plain := value.Decimals(cell); plain {
 				cells[i] = ""
 			}
 		}

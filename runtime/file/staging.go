@@ -32,10 +32,11 @@ type staging struct {
 	read      map[string]fs.FileInfo // see noteVersion
 	unwritten map[string]bool        // see leaveUnwritten
 
-	latest     *target
-	latestName string
-	scratch    []byte
-	decoder    value.Decoder
+	latest   *target
+	latestTo destination
+	scratch  []byte
+	cells    []value.Value
+	decoder  value.Decoder
 
 	unsaved  []*target // those with pending text
 	pending  int
@@ -77,10 +78,10 @@ func newStaging(run *runtime.Run, keys *runtime.Secrets) *staging {
 
 // target returns the target for a path, having checked that it can be written.
 func (st *staging) target(to destination) (*target, error) {
-	found := st.latest
-	if found == nil || to.name != st.latestName {
-		found = st.byName[to.name]
+	if st.isLatest(&to) {
+		return st.latest, nil
 	}
+	found := st.byName[to.name]
 	if found == nil {
 		var err error
 		if found, err = st.open(to.name, to.format, to.appends); err != nil {
@@ -94,8 +95,12 @@ func (st *staging) target(to destination) (*target, error) {
 	if to.appends != found.appends {
 		return nil, fmt.Errorf("%s is both appended to and replaced", to.name)
 	}
-	st.latest, st.latestName = found, to.name
+	st.latest, st.latestTo = found, to
 	return found, nil
+}
+
+func (st *staging) isLatest(to *destination) bool {
+	return st.latest != nil && to.name == st.latestTo.name && to.format == st.latestTo.format && to.appends == st.latestTo.appends
 }
 
 func (st *staging) open(name string, format Format, appends bool) (*target, error) {
@@ -133,26 +138,40 @@ func (st *staging) add(to destination, encoded []byte, fields []value.Field) err
 	if t.whole != "" {
 		return errWrittenTwice(to.name)
 	}
-	held := len(t.pending)
+	var text []byte
 	if t.format == XLSX {
-		t.pending, err = t.appendToSheet(&st.decoder, t.pending, to.sheet, encoded, fields)
+		text, err = t.appendToSheet(&st.decoder, t.pending, to.sheet, encoded, fields)
 	} else {
-		t.pending, err = t.appendValue(&st.decoder, t.pending, encoded, fields)
+		text, err = t.appendValue(&st.decoder, t.pending, encoded, fields)
 	}
 	if err != nil {
 		return err
 	}
-	t.count, t.snapshot = t.count+1, ""
-	if held == 0 {
+	return st.extend(t, text)
+}
+
+// withColumns returns the target of the latest write if that was to the same place, and is a CSV file whose columns are
+// just these fields. Their values can then be written as its cells, with no need for their names.
+func (st *staging) withColumns(to destination, fields []value.Field) *target {
+	if t := st.latest; st.isLatest(&to) && t.layout != nil && t.layout.hasColumns(fields) {
+		return t
+	}
+	return nil
+}
+
+// extend takes a target's pending text with one more value.
+func (st *staging) extend(t *target, text []byte) error {
+	if len(t.pending) == 0 {
 		st.unsaved = append(st.unsaved, t)
 	}
-	st.pending += len(t.pending) - held
+	st.pending += len(text) - len(t.pending)
+	t.pending, t.count, t.snapshot = text, t.count+1, ""
 	if st.pending < maxPending {
 		return nil
 	}
 	if err := st.spill(); err != nil {
 		// The text of other steps is lost too, so the run cannot go on.
-		return runtime.Fatal(cannot("write", to.name, err))
+		return runtime.Fatal(cannot("write", t.name, err))
 	}
 	return nil
 }

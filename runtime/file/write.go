@@ -70,6 +70,11 @@ func write[T any](s *runtime.Scope, id runtime.StepID, to destination, codec val
 		return err
 	}
 	st := stagingOf(s)
+	if t := st.withColumns(to, codec.Fields); t != nil && codec.Values != nil && !s.Parallel() && s.Run().Secrets.None() {
+		s.NoteWrite()
+		st.cells = codec.Values(st.cells[:0], v)
+		return s.Fail(id, st.extend(t, t.layout.appendData(t.pending, st.cells)))
+	}
 	st.scratch = codec.Append(st.scratch[:0], v)
 	encoded, err := s.Run().Secrets.MaskKept(st.scratch)
 	if err != nil {

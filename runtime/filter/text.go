@@ -18,41 +18,29 @@ import (
 
 // Upper gives s in upper case, by Unicode's full rules: "ß" becomes "SS".
 func Upper(s string) string {
-	if upper, ok := upperASCII(s); ok {
-		return upper
+	upper := make([]byte, 0, 64)
+	for _, r := range s {
+		switch {
+		case r < utf8.RuneSelf:
+			// The shift gives all ones for a small letter, with no branch that the processor would have to guess.
+			upper = append(upper, byte(r)-byte((int(byte(r)-'a')-26)>>8)&('a'-'A'))
+		case r == 'ß': // the one letter in everyday use that grows
+			upper = append(upper, "SS"...)
+		default:
+			capital := unicode.ToUpper(r)
+			if growsInUpperCase(r, capital) {
+				return cases.Upper(language.Und).String(s)
+			}
+			upper = utf8.AppendRune(upper, capital)
+		}
 	}
-	if !strings.ContainsFunc(s, growsInUpperCase) {
-		return strings.ToUpper(s)
-	}
-	if strings.Contains(s, "ß") { // the one such letter in everyday use
-		return Upper(strings.ReplaceAll(s, "ß", "SS"))
-	}
-	return cases.Upper(language.Und).String(s)
+	return string(upper)
 }
 
-// upperASCII is Upper for short ASCII text, such as a code, in a third of the time of strings.ToUpper.
-func upperASCII(s string) (upper string, ok bool) {
-	var room [64]byte
-	if len(s) > len(room) {
-		return "", false
-	}
-	var seen byte
-	for i := range len(s) {
-		c := s[i]
-		seen |= c
-		// The shift gives all ones for a small letter, with no branch that the processor would have to guess.
-		room[i] = c - byte((int(c-'a')-26)>>8)&('a'-'A')
-	}
-	if seen >= utf8.RuneSelf {
-		return "", false
-	}
-	return string(room[:len(s)]), true
-}
-
-// growsInUpperCase holds for every letter whose upper case is several letters.
-func growsInUpperCase(r rune) bool {
+// growsInUpperCase holds for every letter whose upper case is several letters, and not just its capital.
+func growsInUpperCase(r, capital rune) bool {
 	const greekWithIota, endOfGreek = 0x1F80, 0x1FFF
-	return r >= 'ß' && (unicode.IsLower(r) && unicode.ToUpper(r) == r || greekWithIota <= r && r <= endOfGreek)
+	return capital == r && r > 'ß' && unicode.IsLower(r) || greekWithIota <= r && r <= endOfGreek
 }
 
 // Lower gives s in lower case, by Unicode's full rules: a final "Σ" becomes "ς".

@@ -22,6 +22,8 @@ type Codec[T any] struct {
 	Shape
 	Decode DecodeFunc[T]
 	Append AppendFunc[T]
+	// Values appends the value of each of the Fields. It is nil unless T is an object that can have no others.
+	Values func(values []Value, v T) []Value
 
 	partial bool
 	used    []string
@@ -83,7 +85,7 @@ func (c Codec[T]) FromValue(v Value) (typed T, err error) {
 	switch plain := any(&typed).(type) {
 	case *string:
 		*plain, err = v.AsString()
-		*plain = validUTF8(*plain)
+		*plain = ValidUTF8(*plain)
 		return typed, err
 	case *Value:
 		*plain = v

@@ -27,20 +27,25 @@ type Decoder struct {
 	memoryUsed int64 // bytes of memory that the text's lists and objects take
 	trusted    bool  // the text is our own encoder's, so its depth and memory need no limit
 	tree       treeBuilder
-	layout     *layout // nil until the second text
 	header     *Header // nil unless the text is a row
+	cells      *Cells  // nil unless the row is still to be read from its cells
+
+	objects      int // how many have been read into structs
+	layouts      []*layout
+	parsingAgain bool // an object that did not fit its layout
 
 	borrowed bool   // the text is going to be overwritten; see [Codec.DecodeBytes]
+	padded   bool   // Padding bytes of memory follow it
+	valid    bool   // it is known to be UTF-8
 	block    []byte // holds the latest copies from borrowed texts
+	filled   int    // how much of the block does
 }
 
 // Reset starts on another text.
 func (d *Decoder) Reset(text string) {
-	if d.layout == nil && d.text != "" {
-		d.layout = new(layout)
-	}
 	d.tree.finishText(len(d.text))
-	d.text, d.pos, d.depth, d.memoryUsed, d.borrowed, d.header = text, 0, 0, 0, false, nil
+	d.text, d.pos, d.depth, d.memoryUsed = text, 0, 0, 0
+	d.borrowed, d.padded, d.valid, d.header, d.cells = false, false, false, nil, nil
 }
 
 // End checks that nothing but white space is left.
@@ -118,10 +123,10 @@ func (d *Decoder) quoted() (string, error) {
 	}
 	if byteAt(text, end) == '"' {
 		d.pos = end + 1
-		if ascii {
+		if ascii || d.valid {
 			return d.stable(text[start:end]), nil
 		}
-		return validUTF8(d.stable(text[start:end])), nil
+		return ValidUTF8(d.stable(text[start:end])), nil
 	}
 	d.pos = endOfString(text, end)
 	switch byteAt(text, d.pos) {
@@ -133,18 +138,22 @@ func (d *Decoder) quoted() (string, error) {
 	default:
 		return "", d.unexpected("a closing quote")
 	}
-	return unescape(text[start-1 : d.pos]), nil
+	return d.unescape(text[start-1 : d.pos]), nil
 }
 
 // unescape gives the text of a valid JSON string.
-func unescape(quoted string) string {
+func (d *Decoder) unescape(quoted string) string {
+	var room [128]byte
 	// The only error left is bad UTF-8 or half a surrogate pair, which it replaces as encoding/json does.
-	plain, _ := jsontext.AppendUnquote(make([]byte, 0, len(quoted)), bytesOf(quoted))
-	return stringOf(plain)
+	plain, _ := jsontext.AppendUnquote(room[:0], bytesOf(quoted))
+	if d.borrowed {
+		return d.copyOf(stringOf(plain))
+	}
+	return string(plain)
 }
 
-// validUTF8 replaces each byte that is not UTF-8 with U+FFFD, as encoding/json does.
-func validUTF8(s string) string {
+// ValidUTF8 replaces each byte that is not UTF-8 with U+FFFD, as encoding/json does.
+func ValidUTF8(s string) string {
 	if utf8.ValidString(s) {
 		return s
 	}

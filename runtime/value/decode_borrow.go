@@ -2,23 +2,28 @@ package value
 
 import (
 	"cmp"
-	"strings"
+	"unsafe"
 )
 
 // blockSize is how much memory the copies from neighbouring texts share, and so
 // about how much stays in memory for each value that a workflow keeps.
 const blockSize = 3 << 10
 
-// DecodeBytes reads a whole JSON text that the caller is going to overwrite. It copies the text or, if only some
-// fields of it are ever read, just their strings: most of a streamed file then never reaches the heap.
+// Padding is how much memory must follow a text for it to be read a word at a time up to its end. What that memory
+// holds makes no difference.
+const Padding = 2 * gapSize
+
+// DecodeBytes reads a whole JSON text of valid UTF-8 that the caller is going to overwrite. It copies the text or, if only some
+// fields of it are ever read, just their strings: most of a streamed file then never reaches the heap. It is quickest
+// if the text has [Padding] bytes of spare capacity.
 func (c *Codec[T]) DecodeBytes(d *Decoder, text []byte, v *T) error {
-	return c.DecodeRow(d, nil, text, v)
+	return c.decodeBorrowed(d, nil, text, v)
 }
 
-// DecodeRow is [Codec.DecodeBytes] for a row with the given header. With none, the text is JSON.
-func (c *Codec[T]) DecodeRow(d *Decoder, header *Header, text []byte, v *T) error {
+// decodeBorrowed reads a row with the given header or, with none, JSON.
+func (c *Codec[T]) decodeBorrowed(d *Decoder, header *Header, text []byte, v *T) error {
 	d.resetTo(Record{stringOf(text), header})
-	d.borrowed = true
+	d.borrowed, d.valid, d.padded = true, true, cap(text)-len(text) >= Padding
 	if !c.partial {
 		d.copyText()
 	}
@@ -39,7 +44,11 @@ func (d *Decoder) Borrow(text []byte) (Value, error) {
 
 // copyText switches from a borrowed text to a copy of it. It must be called before anything other than a string value
 // keeps a part of the text.
-func (d *Decoder) copyText() { d.text, d.borrowed = d.stable(d.text), false }
+func (d *Decoder) copyText() {
+	if d.borrowed {
+		d.text, d.borrowed, d.padded = d.copyOf(d.text), false, true
+	}
+}
 
 // stable returns a part of the text that is safe to keep, copying it if the text is borrowed.
 func (d *Decoder) stable(part string) string {
@@ -49,15 +58,32 @@ func (d *Decoder) stable(part string) string {
 	return part
 }
 
-func (d *Decoder) copyOf(part string) string {
-	if len(part) > cap(d.block)-len(d.block) {
-		if len(part) > blockSize/4 {
-			return strings.Clone(part)
-		}
-		d.block = make([]byte, 0, blockSize)
+// stablePadded gives a string of the text that has no escapes, and has gapSize bytes of memory from its start on. Most
+// are shorter than that, and are copied with one move.
+func (d *Decoder) stablePadded(part string) string {
+	switch {
+	case !d.valid:
+		return ValidUTF8(part)
+	case !d.borrowed:
+		return part
+	case len(part) > gapSize || len(part) == 0 || len(d.block)-d.filled < gapSize+Padding:
+		return d.copyOf(part)
 	}
-	start := len(d.block)
-	d.block = d.block[:start+len(part)]
-	copy(d.block[start:], part)
-	return stringOf(d.block[start:])
+	to := (*[gapSize]byte)(d.block[d.filled:])
+	*to = *(*[gapSize]byte)(unsafe.Pointer(unsafe.StringData(part)))
+	d.filled += len(part)
+	return unsafe.String(&to[0], len(part))
+}
+
+// copyOf returns a copy that is followed by Padding.
+func (d *Decoder) copyOf(part string) string {
+	if len(part)+Padding > len(d.block)-d.filled {
+		if len(part) > blockSize/4 {
+			return stringOf(append(make([]byte, 0, len(part)+Padding), part...))
+		}
+		d.block, d.filled = make([]byte, blockSize), 0
+	}
+	start := d.filled
+	d.filled += copy(d.block[start:], part)
+	return stringOf(d.block[start:d.filled])
 }

@@ -24,12 +24,10 @@ type Cursor struct {
 	// adds the value's place to its path and stops.
 	Err error
 
-	d        *Decoder
-	start    int
-	count    int
-	end      byte
-	prefixes []keyPrefix // nil but for an outermost object
-	header   *Header     // nil but for a row
+	d      *Decoder
+	count  int
+	end    byte
+	header *Header // nil but for a row
 }
 
 // Object starts to read an object. It is small enough to be inlined, so the cursor is on the caller's stack.
@@ -40,17 +38,10 @@ func (d *Decoder) Object() *Cursor {
 }
 
 func (c *Cursor) openObject() {
-	d := c.d
-	switch {
-	case d.depth > 0:
-		d.copyText() // for its Record
-	case d.header != nil:
-		c.header = d.header
-	case d.layout != nil:
-		c.prefixes = d.layout[:]
+	if c.d.depth == 0 {
+		c.header = c.d.header
 	}
-	c.Err = d.open('{', KindObject)
-	c.start = d.pos - 1
+	c.Err = c.d.open('{', KindObject)
 }
 
 // List starts to read a list.
@@ -88,25 +79,10 @@ func (c *Cursor) Next() bool {
 		c.count++
 		return true
 	}
-	if c.Err != nil || uint(c.count) >= uint(len(c.prefixes)) || len(d.text)-d.pos < maxKeyPrefix {
-		return c.scan()
-	}
-	l, text, at := &c.prefixes[c.count], d.text, d.pos
-	if l.size == 0 || (word64(text, at)^l.words[0])&l.masks[0]|(word64(text, at+8)^l.words[1])&l.masks[1] != 0 {
-		return c.scan()
-	}
-	c.Key = text[at+int(l.keyFrom) : at+int(l.keyTo)]
-	c.count++
-	d.pos += int(l.size)
-	return true
-}
-
-func (c *Cursor) scan() bool {
 	if c.Err != nil {
 		c.locate()
 		return false
 	}
-	d := c.d
 	text, i := d.text, skipSpace(d.text, d.pos)
 	switch next := byteAt(text, i); {
 	case next == ',' && c.count > 0:
@@ -127,9 +103,6 @@ func (c *Cursor) scan() bool {
 		return c.expected(i, "a key in double quotes")
 	}
 	if end := endOfKey(text, i+1); byteAt(text, end) == '"' {
-		if c.count <= len(c.prefixes) && byteAt(text, end+1) == ':' {
-			c.prefixes[c.count-1].learn(text[d.pos:], end+2-d.pos, i+1-d.pos)
-		}
 		c.Key, i = text[i+1:end], end+1
 	} else {
 		d.pos = i
@@ -161,29 +134,6 @@ func (c *Cursor) locate() {
 		c.Err = InField(strings.Clone(c.Key), c.Err)
 	}
 }
-
-// Record gives the text of the object that was read to its end. It gives none for an outermost object of which only
-// some fields are read.
-func (c *Cursor) Record() Record {
-	if c.d.borrowed {
-		return Record{}
-	}
-	return Record{c.d.text[max(c.start, 0):c.d.pos], c.header}
-}
-
-// Require gives the outcome of reading an object that must have these fields,
-// of which seen tells the ones it had.
-func (c *Cursor) Require(seen []bool, names ...string) error {
-	for i := 0; c.Err == nil && i < len(seen); i++ {
-		if !seen[i] {
-			return MissingField(names[i])
-		}
-	}
-	return c.Err
-}
-
-// MissingField makes the error for a required field that an object lacks.
-func MissingField(name string) error { return InField(name, Errorf("required, but missing")) }
 
 // DecodeList reads a list with decode for each entry.
 func DecodeList[T any](d *Decoder, v *[]T, decode DecodeFunc[T]) error {

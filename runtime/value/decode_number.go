@@ -27,6 +27,10 @@ type numberParts struct {
 
 func (n numberParts) isInteger() bool { return n.decimals == 0 && !n.exponent }
 
+// isShortInt and isShortFloat report whether the mantissa holds all of the number, as an int64 or for a float64.
+func (n numberParts) isShortInt() bool   { return n.isInteger() && n.digits <= maxIntDigits }
+func (n numberParts) isShortFloat() bool { return !n.exponent && n.digits <= maxExactDigits }
+
 // scanNumber reads the JSON number at i and gives its end, or -1 if there is none.
 func scanNumber(s string, i int) (n numberParts, end int) {
 	negative := byteAt(s, i) == '-'
@@ -80,7 +84,7 @@ func (d *Decoder) Int(v *int64) (err error) {
 		return d.mismatch(KindInt)
 	}
 	*v, d.pos = n.mantissa, end
-	if !n.isInteger() || n.digits > maxIntDigits {
+	if !n.isShortInt() {
 		*v, err = wholeNumber(d.text[start:end])
 	}
 	return err
@@ -94,7 +98,7 @@ func (d *Decoder) Number(v *float64) (err error) {
 		return d.mismatch(KindNumber)
 	}
 	d.pos = end
-	if n.exponent || n.digits > maxExactDigits {
+	if !n.isShortFloat() {
 		*v, err = longNumber(d.text[start:end]).AsNumber()
 		return err
 	}
@@ -104,6 +108,14 @@ func (d *Decoder) Number(v *float64) (err error) {
 
 // float is rounded correctly for up to maxExactDigits, as both operands are exact.
 func (n numberParts) float() float64 { return float64(n.mantissa) / powersOfTen[n.decimals] }
+
+// value gives a short number as a dynamic value.
+func (n numberParts) value() Value {
+	if n.decimals == 0 {
+		return Int(n.mantissa)
+	}
+	return Number(n.float())
+}
 
 func (d *Decoder) numberValue() (Value, error) {
 	start := d.pos
@@ -115,11 +127,8 @@ func (d *Decoder) numberValue() (Value, error) {
 		return Value{}, d.unexpected("a value")
 	}
 	d.pos = end
-	switch {
-	case n.isInteger() && n.digits <= maxIntDigits:
-		return Int(n.mantissa), nil
-	case !n.exponent && n.digits <= maxExactDigits:
-		return Number(n.float()), nil
+	if n.isShortInt() || n.isShortFloat() {
+		return n.value(), nil
 	}
 	return wideNumber(d.stable(d.text[start:end]), n), nil
 }

@@ -102,7 +102,7 @@ func endOfValue(s string, i int) int {
 
 // endOfWord gives the end of the true, false or null at i, or -1.
 func endOfWord(s string, i int) int {
-	s = s[i:]
+	s = s[min(i, len(s)):]
 	switch {
 	case len(s) >= 4 && (s[:4] == "true" || s[:4] == "null"):
 		return i + 4

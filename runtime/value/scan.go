@@ -30,6 +30,17 @@ func plainRun(s string, i int) (end int, ascii bool) {
 	return i, seen&highBits == 0
 }
 
+// endOfPlain is plainRun for a text that may be read in words from any offset up to last. If it finds nothing by then,
+// it returns the text's length. What it finds may lie past that.
+func endOfPlain(s string, i, last int) int {
+	for ; i <= last; i += 8 {
+		if found := specialBytes(word64(s, i)); found != 0 {
+			return i + bits.TrailingZeros64(found)/8
+		}
+	}
+	return len(s)
+}
+
 // endOfShortASCII passes over the plain ASCII among the next eight bytes. It is
 // inlined, and finds the end of most keys and short strings.
 func endOfShortASCII(s string, i int) int {

@@ -110,7 +110,7 @@ func (t *Table[T]) headerNumber(fits func(*Header) bool, create func() *Header) 
 }
 
 func (t *Table[T]) add(header int, text string) Handle {
-	size := 1 + binary.MaxVarintLen64 + len(text) + entryAlignment
+	size := 1 + binary.MaxVarintLen64 + len(text) + entryAlignment + Padding
 	last := len(t.blocks) - 1
 	switch {
 	case last < 0:
@@ -121,7 +121,7 @@ func (t *Table[T]) add(header int, text string) Handle {
 	block := t.blocks[last]
 	handle := Handle(last<<16 | len(block)/entryAlignment)
 	block = append(binary.AppendUvarint(append(block, byte(header)), uint64(len(text))), text...)
-	t.blocks[last] = append(block, make([]byte, -len(block)&(entryAlignment-1))...)
+	t.blocks[last] = slices.Grow(append(block, make([]byte, -len(block)&(entryAlignment-1))...), Padding)
 	return handle
 }
 
@@ -139,8 +139,8 @@ func (t *Table[T]) Record(h Handle) Record {
 // At returns an entry. Its strings are parts of the table.
 func (t *Table[T]) At(h Handle) T {
 	if !t.cached || h != t.entryAt {
-		t.decoder.trusted = true
 		t.decoder.resetTo(t.Record(h))
+		t.decoder.trusted, t.decoder.padded = true, true
 		if err := t.Decode(&t.decoder, &t.entry); err != nil {
 			panic("value: an entry does not fit its own type: " + err.Error())
 		}

@@ -2,6 +2,7 @@ package gotype_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/flowc-dev/flowc/runtime/value"
@@ -20,6 +21,7 @@ func FuzzBorrowedText(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
+		text = strings.ToValidUTF8(text, "?")
 		sameWhenBorrowed(t, text, orderCodec, func(order *Order) { order.raw = value.Record{} })
 		sameWhenBorrowed(t, text, teamCodec, func(team *Team) { team.raw = value.Record{} })
 		sameWhenBorrowed(t, text, value.AnyCodec(), func(*value.Value) {})

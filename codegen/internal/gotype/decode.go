@@ -53,37 +53,40 @@ func (f *File) decodeUnchecked(t *types.Type, pointer string) string {
 }
 
 func (f *File) decodeStruct(w *writer, t *types.Type) {
-	var required []string
-	for _, field := range t.Fields {
-		if !field.Type.Nullable() {
-			required = append(required, strconv.Quote(field.Name))
-		}
+	arguments := []string{"&" + f.keysOf(t), "nil"}
+	if t.Open {
+		arguments[1] = "&v.raw"
+	}
+	for i, field := range t.Fields {
+		arguments = append(arguments, f.target(field.Type, "&v."+f.structOf(t, "").fields[i]))
 	}
 	w.line("*v = %s{}", f.Type(t, ""))
-	if len(required) > 0 {
-		w.line("var seen [%d]bool", len(required))
+	w.line("return d.Struct(%s)", Items(arguments))
+}
+
+// target gives what value.Decoder.Struct takes to read a t into a pointer.
+func (f *File) target(t *types.Type, pointer string) string {
+	switch read := f.decodeInto(t, pointer); strings.TrimSuffix(read, "("+pointer+")") {
+	case "d.String", "d.Int", "d.Number", "d.Value":
+		return pointer
+	default:
+		return "func() error { return " + read + " }"
 	}
-	w.line("fields := d.Object()\nfor fields.Next() {\nswitch fields.Key {")
-	seen := 0
-	for i, field := range t.Fields {
-		w.line("case %s:", strconv.Quote(field.Name))
-		read := f.decodeInto(field.Type, "&v."+f.structOf(t, "").fields[i])
-		if field.Type.Nullable() {
-			w.line("fields.Err = %s", read)
-			continue
+}
+
+// keysOf gives the value.Keys of an object type.
+func (f *File) keysOf(t *types.Type) string {
+	key := declKey{job: "keys", to: f.typeIDs.of(t).exact}
+	return f.declare(key, func() string { return f.title(t) + " keys" }, func(w *writer, name string) {
+		var names, required []string
+		for i, field := range t.Fields {
+			names = append(names, strconv.Quote(field.Name))
+			if !field.Type.Nullable() {
+				required = append(required, strconv.Itoa(i))
+			}
 		}
-		w.line("fields.Err, seen[%d] = %s, true", seen, read)
-		seen++
-	}
-	w.line("default:\nfields.Err = d.Skip()\n}\n}")
-	if t.Open {
-		w.line("v.raw = fields.Record()")
-	}
-	if len(required) == 0 {
-		w.line("return fields.Err")
-		return
-	}
-	w.line("return fields.Require(%s)", Items(append([]string{"seen[:]"}, required...)))
+		w.line("var %s = value.Keys{Names: []string{%s}, Required: []int{%s}}", name, Items(names), Items(required))
+	})
 }
 
 // checkBounds gives the call that enforces the bounds of a list, an int or a string.

@@ -61,7 +61,15 @@ func (f *File) Codec(t *types.Type, hint string) string {
 	key := declKey{job: "codec", to: f.typeIDs.of(t).exact}
 	return f.declare(key, func() string { return f.title(t) + " codec" }, func(w *writer, name string) {
 		w.line("var %s = value.Codec[%s]{", name, goType)
-		w.line("Shape: %s,\nDecode: %s,\nAppend: %s,\n}", shape(t, true), f.Decoder(t), f.Encoder(t))
+		w.line("Shape: %s,\nDecode: %s,\nAppend: %s,", shape(t, true), f.Decoder(t), f.Encoder(t))
+		if t.Kind == types.ObjectKind && !t.Open && !t.Optional && len(t.Fields) > 0 {
+			values := []string{"values"}
+			for i, field := range t.Fields {
+				values = append(values, f.ToValue("v."+f.structOf(t, "").fields[i], field.Type))
+			}
+			w.line("Values: func(values []value.Value, v %s) []value.Value {\nreturn append(%s)\n},", goType, Items(values))
+		}
+		w.line("}")
 	})
 }
 

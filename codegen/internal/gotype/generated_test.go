@@ -42,28 +42,11 @@ type Team struct {
 	raw value.Record // the text it was read from, with its undeclared fields
 }
 
+var orderKeys = value.Keys{Names: []string{"id", "sku", "status", "qty", "price"}, Required: []int{0, 1, 2, 3, 4}}
+
 func decodeOrder(d *value.Decoder, v *Order) error {
 	*v = Order{}
-	var seen [5]bool
-	fields := d.Object()
-	for fields.Next() {
-		switch fields.Key {
-		case "id":
-			fields.Err, seen[0] = d.Int(&v.ID), true
-		case "sku":
-			fields.Err, seen[1] = d.String(&v.SKU), true
-		case "status":
-			fields.Err, seen[2] = d.String(&v.Status), true
-		case "qty":
-			fields.Err, seen[3] = d.Int(&v.Qty), true
-		case "price":
-			fields.Err, seen[4] = d.Number(&v.Price), true
-		default:
-			fields.Err = d.Skip()
-		}
-	}
-	v.raw = fields.Record()
-	return fields.Require(seen[:], "id", "sku", "status", "qty", "price")
+	return d.Struct(&orderKeys, &v.raw, &v.ID, &v.SKU, &v.Status, &v.Qty, &v.Price)
 }
 
 func appendOrder(buf []byte, v Order) []byte {
@@ -95,23 +78,11 @@ var orderCodec = value.Codec[Order]{
 	Append: appendOrder,
 }
 
+var totalKeys = value.Keys{Names: []string{"id", "sku", "total"}, Required: []int{0, 1, 2}}
+
 func decodeTotal(d *value.Decoder, v *Total) error {
 	*v = Total{}
-	var seen [3]bool
-	fields := d.Object()
-	for fields.Next() {
-		switch fields.Key {
-		case "id":
-			fields.Err, seen[0] = d.Int(&v.ID), true
-		case "sku":
-			fields.Err, seen[1] = d.String(&v.SKU), true
-		case "total":
-			fields.Err, seen[2] = d.Number(&v.Total), true
-		default:
-			fields.Err = d.Skip()
-		}
-	}
-	return fields.Require(seen[:], "id", "sku", "total")
+	return d.Struct(&totalKeys, nil, &v.ID, &v.SKU, &v.Total)
 }
 
 func appendTotal(buf []byte, v Total) []byte {
@@ -132,24 +103,23 @@ var totalCodec = value.Codec[Total]{
 	}},
 	Decode: decodeTotal,
 	Append: appendTotal,
+	Values: func(values []value.Value, v Total) []value.Value {
+		return append(values, value.Int(v.ID), value.String(v.SKU), value.Number(v.Total))
+	},
 }
+
+var teamKeys = value.Keys{Names: []string{"users", "level", "score", "active", "since", "a-b", "a_b"}, Required: []int{0}}
+
+var teamUsersItemKeys = value.Keys{Names: []string{"id", "name"}, Required: []int{0}}
 
 func decodeTeamUsersItem(d *value.Decoder, v *TeamUsersItem) error {
 	*v = TeamUsersItem{}
-	var seen [1]bool
-	fields := d.Object()
-	for fields.Next() {
-		switch fields.Key {
-		case "id":
-			fields.Err, seen[0] = d.Int(&v.ID), true
-		case "name":
-			fields.Err = value.DecodeOpt(d, &v.Name, (*value.Decoder).String)
-		default:
-			fields.Err = d.Skip()
-		}
-	}
-	v.raw = fields.Record()
-	return fields.Require(seen[:], "id")
+	return d.Struct(
+		&teamUsersItemKeys,
+		&v.raw,
+		&v.ID,
+		func() error { return value.DecodeOpt(d, &v.Name, (*value.Decoder).String) },
+	)
 }
 
 func decodeTeamUsersItemList(d *value.Decoder, v *[]TeamUsersItem) error {
@@ -176,30 +146,17 @@ func decodeStringListList(d *value.Decoder, v *[][]string) error {
 
 func decodeTeam(d *value.Decoder, v *Team) error {
 	*v = Team{}
-	var seen [1]bool
-	fields := d.Object()
-	for fields.Next() {
-		switch fields.Key {
-		case "users":
-			fields.Err, seen[0] = decodeTeamUsersItemList(d, &v.Users), true
-		case "level":
-			fields.Err = value.DecodeOpt(d, &v.Level, decodeInt)
-		case "score":
-			fields.Err = value.DecodeOpt(d, &v.Score, (*value.Decoder).Number)
-		case "active":
-			fields.Err = value.DecodeOpt(d, &v.Active, (*value.Decoder).Bool)
-		case "since":
-			fields.Err = value.DecodeOpt(d, &v.Since, (*value.Decoder).Time)
-		case "a-b":
-			fields.Err = value.DecodeOpt(d, &v.AB, decodeStringListList)
-		case "a_b":
-			fields.Err = d.Value(&v.AB2)
-		default:
-			fields.Err = d.Skip()
-		}
-	}
-	v.raw = fields.Record()
-	return fields.Require(seen[:], "users")
+	return d.Struct(
+		&teamKeys,
+		&v.raw,
+		func() error { return decodeTeamUsersItemList(d, &v.Users) },
+		func() error { return value.DecodeOpt(d, &v.Level, decodeInt) },
+		func() error { return value.DecodeOpt(d, &v.Score, (*value.Decoder).Number) },
+		func() error { return value.DecodeOpt(d, &v.Active, (*value.Decoder).Bool) },
+		func() error { return value.DecodeOpt(d, &v.Since, (*value.Decoder).Time) },
+		func() error { return value.DecodeOpt(d, &v.AB, decodeStringListList) },
+		&v.AB2,
+	)
 }
 
 func appendTeamUsersItem(buf []byte, v TeamUsersItem) []byte {

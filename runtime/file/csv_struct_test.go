@@ -1,0 +1,111 @@
+package file_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/flowc-dev/flowc/runtime"
+	"github.com/flowc-dev/flowc/runtime/file"
+	"github.com/flowc-dev/flowc/runtime/value"
+)
+
+// A stock is what the compiler makes of { id: int, sku: string, price: number, note: any, left: int? }.
+type stock struct {
+	id    int64
+	sku   string
+	price float64
+	note  value.Value
+	left  value.Opt[int64]
+}
+
+var stockKeys = value.Keys{Names: []string{"id", "sku", "price", "note", "left"}, Required: []int{0, 1, 2}}
+
+func stockValues(values []value.Value, v stock) []value.Value {
+	return append(values, value.Int(v.id), value.String(v.sku), value.Number(v.price), v.note, value.OptValue(v.left, value.Int))
+}
+
+var stockCodec = value.Codec[stock]{
+	Shape: value.Shape{Kind: value.KindObject, Fields: []value.Field{
+		{Name: "id", Shape: value.Shape{Kind: value.KindInt}},
+		{Name: "sku", Shape: value.Shape{Kind: value.KindString}},
+		{Name: "price", Shape: value.Shape{Kind: value.KindNumber}},
+		{Name: "note", Shape: value.Shape{Kind: value.KindAny}},
+		{Name: "left", Shape: value.Shape{Kind: value.KindInt, Optional: true}},
+	}},
+	Decode: func(d *value.Decoder, v *stock) error {
+		*v = stock{}
+		return d.Struct(&stockKeys, nil, &v.id, &v.sku, &v.price, &v.note, func() error { return value.DecodeOpt(d, &v.left, (*value.Decoder).Int) })
+	},
+	Append: func(text []byte, v stock) []byte {
+		var members []value.Member
+		for i, field := range stockValues(nil, v) {
+			members = append(members, value.Member{Key: stockKeys.Names[i], Value: field})
+		}
+		return value.AppendValue(text, value.Object(members...))
+	},
+	Values: stockValues,
+}
+
+func TestCellsReadStraightIntoFieldsAgreeWithWholeRows(t *testing.T) {
+	folder(t, nil)
+	random := rand.New(rand.NewPCG(1, 2))
+	cell := func(usual string) string {
+		odd := []string{"", " ", "7", "-0", "007", "2.0", "1.50", "1.234", `"1,5"`, "1e3", "12345678901234567890", "0.12345678901234567", "$5", "größe", `"a ""b"""`, "'=1"}
+		if random.IntN(6) > 0 {
+			return usual
+		}
+		return odd[random.IntN(len(odd))]
+	}
+	read := func(codec value.Codec[stock]) (rows []string) {
+		failure := run(func(s *runtime.Scope) error {
+			list, err := file.Read(s, once, "stock.csv", "", codec)
+			if err != nil {
+				return err
+			}
+			all, err := list.Collect(s)
+			rows = value.MapList(all, func(v stock) string { return value.JSON(v, codec.Append) })
+			return err
+		})
+		return append(rows, failure)
+	}
+	for range 500 {
+		lines := []string{"id,sku,more,price,note,left"}
+		for i := range 8 {
+			row := []string{fmt.Sprint(i), "rug", "x", "9.25", "a note of some length", "3"}
+			changed := random.IntN(len(row)) // only one, since either of two faults may be reported
+			row[changed] = cell(row[changed])
+			lines = append(lines, strings.Join(row[:len(row)-random.IntN(6)/4], ","))
+		}
+		check(t, os.WriteFile("stock.csv", []byte(strings.Join(lines, "\n")), 0o666))
+		expect(t, read(stockCodec.Only()), read(stockCodec))
+	}
+}
+
+// A run with a secret writes each row by way of its JSON, where the secret is looked for.
+func TestFieldsWrittenAsCellsAgreeWithTheirJSON(t *testing.T) {
+	rows := []stock{
+		{1, "rug", 9.5, value.Null(), value.Some[int64](3)},
+		{2, "=1+1", 2, value.String(`a "b", c`), value.Opt[int64]{}},
+		{-3, "gr\xffße\n", 1e21, value.List([]value.Value{value.Int(1), value.String("x")}), value.Opt[int64]{}},
+		{4, "", 1e-7, value.Bool(true), value.Opt[int64]{}},
+	}
+	written := func(r *trial) string {
+		folder(t, nil)
+		expect(t, r.run(func(s *runtime.Scope) error {
+			for i := range 3 * len(rows) {
+				check(t, file.Write(s, repeated, "out.csv", "", stockCodec, rows[i%len(rows)]))
+				if i == 2*len(rows) {
+					check(t, file.Write(s, repeated, "out.csv", "", value.AnyCodec(), value.Object(value.Member{Key: "more", Value: value.Int(1)})))
+				}
+			}
+			return nil
+		}), "")
+		text, err := os.ReadFile("out.csv")
+		check(t, err)
+		return string(text)
+	}
+	expect(t, written(&trial{noSecret: true}), written(new(trial)))
+}

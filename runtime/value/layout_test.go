@@ -1,0 +1,149 @@
+package value
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+type sale struct {
+	id    int64
+	sku   string
+	price float64
+	note  Value
+	owner Opt[owner]
+	raw   Record
+}
+
+type owner struct {
+	name string
+	raw  Record
+}
+
+var (
+	saleKeys  = Keys{Names: []string{"id", "sku", "price", "a_note_with_a_long_name", "owner"}, Required: []int{0, 1}}
+	ownerKeys = Keys{Names: []string{"name"}, Required: []int{0}}
+	saleCodec = Codec[sale]{Decode: decodeSale}
+)
+
+func decodeSale(d *Decoder, v *sale) error {
+	*v = sale{}
+	return d.Struct(&saleKeys, &v.raw, &v.id, &v.sku, &v.price, &v.note, func() error { return DecodeOpt(d, &v.owner, decodeOwner) })
+}
+
+func decodeOwner(d *Decoder, v *owner) error {
+	*v = owner{}
+	return d.Struct(&ownerKeys, &v.raw, &v.name)
+}
+
+func (s sale) String() string {
+	return fmt.Sprintf("%d %q %v %s %v %q %s", s.id, s.sku, s.price, s.note, s.owner.Valid, s.owner.V.name, s.owner.V.raw.text)
+}
+
+// randomSale is mostly spelled in one way, as the records of a file are. One in several has a fault.
+func randomSale(random *rand.Rand) string {
+	pick := func(from ...string) string { return from[max(random.IntN(8*len(from))-7*len(from), 0)] }
+	scalar := func(usual string) string {
+		return pick(usual, `""`, `"sixteen letters."`, `"größe, and then some more"`, `"a\"b\u00e9\n"`, `"\x"`, "\"\t\"", "0", "-12.50", "1e3", "2.0",
+			"01", "1.", "-", "12345678901234567890", "0.12345678901234567", "true", "false", "null", "nul", "[]", "{}", `[1,[2]]`, `{"id":"x"}`, "")
+	}
+	tags := make([]string, random.IntN(4))
+	for i := range tags {
+		tags[i] = pick(scalar(`"tag"`), `{"k":`+scalar("1")+`}`)
+	}
+	members := [][2]string{
+		{pick("id", `\u0069d`, "i"), scalar(fmt.Sprint(random.IntN(2000)))},
+		{"tags", "[" + strings.Join(tags, pick(",", ", ", "")) + pick("]", "}", "")},
+		{pick("sku", "price"), scalar(`"rug"`)},
+		{"price", scalar("9.5")},
+		{"a_note_with_a_long_name", scalar("7")},
+		{"owner", scalar(`{"age":` + scalar("3") + `,"name":` + scalar(`"Ann"`) + `,"town":"a name that is long enough to be padding"}`)},
+		{pick("rest", "id", "a_note_with_a_long_tail"), `{"a":{"b":` + scalar("true") + pick("}}", "}", "}}}")},
+	}
+	var written []string
+	for _, member := range members {
+		if random.IntN(20) > 0 {
+			written = append(written, `"`+member[0]+`"`+pick(":", ": ", " :", "")+member[1])
+		}
+	}
+	text := "{" + strings.Join(written, pick(",", ", ")) + pick("}", ",}", "} ", "}}")
+	if random.IntN(20) == 0 {
+		return text[:random.IntN(len(text))]
+	}
+	return text
+}
+
+// What a decoder has learned must never change what it makes of a text, and nor must the memory after the text.
+func TestALayoutAgreesWithParsing(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	var followed, accepted int
+	for round := range 40 {
+		var d Decoder
+		codec := saleCodec
+		if round%2 == 0 {
+			codec = codec.Only()
+		}
+		for range 1000 {
+			text := strings.ToValidUTF8(randomSale(random), "")
+			want, wantErr := Decode(text, decodeSale)
+			after := []string{`"}`, "7}", "}}", `,"id":1}`, "ue}}}"}[random.IntN(5)]
+			memory := []byte(text + strings.Repeat(after, Padding))
+			var got sale
+			err := codec.DecodeBytes(&d, memory[:len(text)], &got)
+			clear(memory)
+			if fmt.Sprint(err) != fmt.Sprint(wantErr) || err == nil && (got.String() != want.String() || !codec.partial && got.raw != want.raw) {
+				t.Fatalf("%s: got %v, %v; want %v, %v", text, got, err, want, wantErr)
+			}
+			if err == nil {
+				accepted++
+			}
+		}
+		followed -= d.layouts[0].misses
+	}
+	if followed += accepted; followed < accepted/2 {
+		t.Errorf("only %d of %d good records fitted a layout, so this tests little", followed, accepted)
+	}
+}
+
+func TestALayoutReadsTheEntriesOfAList(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	var texts, want []string
+	for len(texts) < 2000 {
+		text := strings.Replace(randomSale(random), "rug", "r\xffg", random.IntN(2))
+		if s, err := Decode(text, decodeSale); err == nil {
+			texts, want = append(texts, text), append(want, s.String()+s.raw.text)
+		}
+	}
+	var d Decoder
+	var got []sale
+	if err := DecodeInto(&d, "["+strings.Join(texts, ",\n")+"]", &got, func(d *Decoder, v *[]sale) error { return DecodeList(d, v, decodeSale) }); err != nil {
+		t.Fatal(err)
+	}
+	for i, s := range got {
+		if s.String()+s.raw.text != want[i] {
+			t.Fatalf("%s: got %v, want %s", texts[i], s, want[i])
+		}
+	}
+	if l := d.layouts[0]; len(got) != len(want) || l.misses > l.uses/2 {
+		t.Errorf("%d entries were read, and %d of %d missed the layout", len(got), l.misses, l.uses)
+	}
+}
+
+func TestKeysThatAreDataDoNotGrowALayoutForEver(t *testing.T) {
+	for _, test := range []struct {
+		record string
+		fits   bool
+	}{{`{"id":1,"sku":"a","by_id":{"%d":true}}`, true}, {`{"id":1,"sku":"a","%d":true}`, false}} {
+		var d Decoder
+		for i := range 5 * maxGaps {
+			var s sale
+			if err := saleCodec.DecodeBytes(&d, fmt.Appendf(make([]byte, 0, 200), test.record, i), &s); err != nil || s.sku != "a" {
+				t.Fatal(s, err)
+			}
+		}
+		if l := d.layouts[0]; l.gaps > maxGaps+1 || len(l.places) > maxGaps || (d.layoutFor(&saleKeys) != nil) != test.fits {
+			t.Errorf("%s: the layout has %d gaps and %d places, and missed %d times of %d", test.record, l.gaps, len(l.places), l.misses, l.uses)
+		}
+	}
+}
