@@ -155,7 +155,7 @@ func (r *run) writeFile(step *model.Step) *value {
 	} else if step.Field("sheet") != nil {
 		write = "file.WriteSheet"
 	}
-	r.b.check(fmt.Sprintf("%s(s, %s, %s, %s, %s)", write, r.id, at, r.Types.Codec(v.t, step.Name), written.code))
+	r.b.check(fmt.Sprintf("%s(s, %s, %s, %s, %s)", write, r.id, at, r.Types.Writer(v.t, step.Name), written.code))
 	return v
 }
 

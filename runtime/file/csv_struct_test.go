@@ -21,10 +21,10 @@ type stock struct {
 	left  value.Opt[int64]
 }
 
-var stockKeys = value.Keys{Names: []string{"id", "sku", "price", "note", "left"}, Required: []int{0, 1, 2}}
+var stockSchema = value.Schema{Header: value.Header{Keys: []string{"id", "sku", "price", "note", "left"}}, Required: []int{0, 1, 2}}
 
-func stockValues(values []value.Value, v stock) []value.Value {
-	return append(values, value.Int(v.id), value.String(v.sku), value.Number(v.price), v.note, value.OptValue(v.left, value.Int))
+func stockCells(cells []value.Value, v stock) (*value.Header, []value.Value) {
+	return &stockSchema.Header, append(cells, value.Int(v.id), value.String(v.sku), value.Number(v.price), v.note, value.OptValue(v.left, value.Int))
 }
 
 var stockCodec = value.Codec[stock]{
@@ -37,16 +37,17 @@ var stockCodec = value.Codec[stock]{
 	}},
 	Decode: func(d *value.Decoder, v *stock) error {
 		*v = stock{}
-		return d.Struct(&stockKeys, nil, &v.id, &v.sku, &v.price, &v.note, func() error { return value.DecodeOpt(d, &v.left, (*value.Decoder).Int) })
+		return d.Struct(&stockSchema, nil, &v.id, &v.sku, &v.price, &v.note, &v.left)
 	},
 	Append: func(text []byte, v stock) []byte {
-		var members []value.Member
-		for i, field := range stockValues(nil, v) {
-			members = append(members, value.Member{Key: stockKeys.Names[i], Value: field})
+		header, cells := stockCells(nil, v)
+		members := make([]value.Member, len(cells))
+		for i, cell := range cells {
+			members[i] = value.Member{Key: header.Keys[i], Value: cell}
 		}
 		return value.AppendValue(text, value.Object(members...))
 	},
-	Values: stockValues,
+	Cells: stockCells,
 }
 
 func TestCellsReadStraightIntoFieldsAgreeWithWholeRows(t *testing.T) {

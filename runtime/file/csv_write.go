@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/flowc-dev/flowc/runtime/escape"
 	"github.com/flowc-dev/flowc/runtime/value"
@@ -20,7 +21,7 @@ type csvLayout struct {
 	bare      bool // the rows are lists, and there is no header
 	widened   bool // earlier rows lack later columns
 	cells     []value.Value
-	declared  []value.Field // those of a type, if the columns are just these and in this order
+	same      *value.Header // one whose keys have been found to be the names
 	// These are set for the rows that are appended to a file.
 	fixed        bool // the header is in the file, so no column can be added
 	decimalComma bool
@@ -39,15 +40,16 @@ func (s *csvLayout) appendRow(text []byte, v value.Value, fields []value.Field) 
 	if err != nil {
 		return text, err
 	}
-	if !s.hasColumns(fields) && slices.EqualFunc(s.names, fields, func(name string, f value.Field) bool { return name == f.Name }) {
-		s.declared = fields
-	}
 	return s.appendData(text, cells), nil
 }
 
-// hasColumns reports whether a row of the type with these fields has shown them to be the columns.
-func (s *csvLayout) hasColumns(fields []value.Field) bool {
-	return len(s.declared) > 0 && len(fields) == len(s.names) && len(fields) == len(s.declared) && &fields[0] == &s.declared[0]
+// hasColumns reports whether the keys of a header, which may be nil, are just the columns.
+func (s *csvLayout) hasColumns(header *value.Header) bool {
+	if header == nil || s.bare || len(header.Keys) != len(s.names) || header != s.same && !slices.Equal(header.Keys, s.names) {
+		return false
+	}
+	s.same = header
+	return true
 }
 
 // cellsOf lays out an object as a row, a list as a row with no header, and anything else in the column "value". The
@@ -148,16 +150,21 @@ func (s *csvLayout) appendNumber(text []byte, number value.Value) []byte {
 
 // appendText appends a cell that a spreadsheet will show as text, and never run as a formula.
 func (s *csvLayout) appendText(text []byte, cell string, quote bool) []byte {
-	cell = escape.Cell(value.ValidUTF8(cell))
-	if !quote && !s.needsQuotes(cell) {
+	cell = escape.Cell(cell)
+	if !quote && !s.needsCare(cell) {
+		return append(text, cell...)
+	}
+	cell = value.ValidUTF8(cell)
+	if !quote && !strings.ContainsAny(cell, "\"\r\n") && strings.IndexByte(cell, s.separator) < 0 && !strings.Contains(cell, byteOrderMark) {
 		return append(text, cell...)
 	}
 	return append(append(append(text, '"'), strings.ReplaceAll(cell, `"`, `""`)...), '"')
 }
 
-func (s *csvLayout) needsQuotes(cell string) bool {
+// needsCare reports whether a cell has a byte that may need quotes, or may not be UTF-8.
+func (s *csvLayout) needsCare(cell string) bool {
 	for i := range len(cell) {
-		if c := cell[i]; c == s.separator || c == '"' || c == '\r' || c == '\n' || c == byteOrderMark[0] && strings.HasPrefix(cell[i:], byteOrderMark) {
+		if c := cell[i]; c-'#' >= utf8.RuneSelf-'#' && c != ' ' || c == s.separator {
 			return true
 		}
 	}

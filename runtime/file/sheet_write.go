@@ -42,7 +42,7 @@ func WriteSheet[T any](s *runtime.Scope, id runtime.StepID, path, sheet string, 
 	if err := fileformat.CheckSheetName(sheet); err != nil {
 		return s.Fail(id, err)
 	}
-	return write(s, id, destination{name: path, format: XLSX, sheet: sheet}, codec, v)
+	return write(s, id, destination{name: path, format: XLSX, sheet: sheet}, &codec, v)
 }
 
 // sheetIndex returns the index of a sheet, which it adds if need be. As in Excel, letter case does not matter.

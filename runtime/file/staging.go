@@ -150,11 +150,10 @@ func (st *staging) add(to destination, encoded []byte, fields []value.Field) err
 	return st.extend(t, text)
 }
 
-// withColumns returns the target of the latest write if that was to the same place, and is a CSV file whose columns are
-// just these fields. Their values can then be written as its cells, with no need for their names.
-func (st *staging) withColumns(to destination, fields []value.Field) *target {
-	if t := st.latest; st.isLatest(&to) && t.layout != nil && t.layout.hasColumns(fields) {
-		return t
+// latestTable returns the target of the latest write, if that is a CSV file which the next replaces too.
+func (st *staging) latestTable(to *destination) *target {
+	if st.isLatest(to) && st.latest.format == CSV && !to.appends && st.latest.count > 0 {
+		return st.latest
 	}
 	return nil
 }

@@ -56,24 +56,27 @@ func declare(s *runtime.Scope, id runtime.StepID, to destination) error {
 
 // Write runs a file.write step that has begun: it adds v to the file as a line or a row.
 func Write[T any](s *runtime.Scope, id runtime.StepID, path string, format Format, codec value.Codec[T], v T) error {
-	return write(s, id, destination{name: path, format: format}, codec, v)
+	return write(s, id, destination{name: path, format: format}, &codec, v)
 }
 
 // Append is Write for a step that keeps what the file has.
 func Append[T any](s *runtime.Scope, id runtime.StepID, path string, format Format, codec value.Codec[T], v T) error {
-	return write(s, id, destination{name: path, format: format, appends: true}, codec, v)
+	return write(s, id, destination{name: path, format: format, appends: true}, &codec, v)
 }
 
-func write[T any](s *runtime.Scope, id runtime.StepID, to destination, codec value.Codec[T], v T) error {
+func write[T any](s *runtime.Scope, id runtime.StepID, to destination, codec *value.Codec[T], v T) error {
 	if s.DryRun() {
 		_, err := writing.Do(s, id, shownWrite{to.String(), string(codec.Append(nil, v))})
 		return err
 	}
 	st := stagingOf(s)
-	if t := st.withColumns(to, codec.Fields); t != nil && codec.Values != nil && !s.Parallel() && s.Run().Secrets.None() {
-		s.NoteWrite()
-		st.cells = codec.Values(st.cells[:0], v)
-		return s.Fail(id, st.extend(t, t.layout.appendData(t.pending, st.cells)))
+	// With no secret to look for and no turn to wait for, a row that has the file's columns needs no JSON.
+	if t := st.latestTable(&to); t != nil && codec.Cells != nil && !s.Parallel() && s.Run().Secrets.None() {
+		var header *value.Header
+		if header, st.cells = codec.Cells(st.cells[:0], v); t.layout.hasColumns(header) {
+			s.NoteWrite()
+			return s.Fail(id, st.extend(t, t.layout.appendData(t.pending, st.cells)))
+		}
 	}
 	st.scratch = codec.Append(st.scratch[:0], v)
 	encoded, err := s.Run().Secrets.MaskKept(st.scratch)

@@ -1,9 +1,6 @@
 package value
 
-import (
-	"slices"
-	"sync/atomic"
-)
+import "sync/atomic"
 
 // A Column is a column of a text table, such as a CSV file.
 type Column struct {
@@ -36,11 +33,8 @@ type Cells struct {
 	Columns []Column
 	Header  *Header // the keys of the columns
 
-	row     RowBuilder
-	texts   []string
-	keys    *Keys
-	fields  []int // for each column, its position among the keys
-	missing error // for a required field that has no column
+	row   RowBuilder
+	texts []string
 }
 
 // DecodeCells is [Codec.DecodeBytes] for a row of a table, given its cells. They are valid UTF-8, and those that a
@@ -84,12 +78,10 @@ func (t *Cells) pack(c *Column) error {
 	return nil
 }
 
-// read is [Decoder.Struct] for the current row.
-func (t *Cells) read(d *Decoder, keys *Keys, targets []any) error {
-	if t.keys != keys {
-		t.match(keys)
-	}
-	for i, field := range t.fields {
+// readCells is [Decoder.Struct] for a row that is still in its cells.
+func (d *Decoder) readCells(schema *Schema, targets []any) error {
+	t, columns := d.cells, d.columnsFor(schema)
+	for i, field := range columns.fields {
 		c := &t.Columns[i]
 		switch cell := t.cell(c); {
 		case field == undeclared:
@@ -105,7 +97,7 @@ func (t *Cells) read(d *Decoder, keys *Keys, targets []any) error {
 			return InField(c.Key, err)
 		}
 	}
-	return t.missing
+	return columns.missing
 }
 
 // readPacked reads any cell into any target, by way of a row that holds only that cell.
@@ -118,14 +110,4 @@ func (t *Cells) readPacked(d *Decoder, c *Column, target any) error {
 	err := d.read(target)
 	d.borrowed = true // The cell may have been copied, but the others have not.
 	return err
-}
-
-func (t *Cells) match(keys *Keys) {
-	t.keys, t.missing = keys, nil
-	t.fields = MapList(t.Header.Keys, keys.position)
-	for _, field := range keys.Required {
-		if t.missing == nil && !slices.Contains(t.fields, field) {
-			t.missing = MissingField(keys.Names[field])
-		}
-	}
 }

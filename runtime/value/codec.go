@@ -17,13 +17,13 @@ type DecodeFunc[T any] = func(d *Decoder, v *T) error
 type AppendFunc[T any] = func(buf []byte, v T) []byte
 
 // Codec is all that the runtime needs to know of a workflow's type. The
-// compiler generates one for each type that crosses into the runtime.
+// compiler generates one for each type that crosses into the runtime, and leaves out what that use does not need.
 type Codec[T any] struct {
 	Shape
 	Decode DecodeFunc[T]
 	Append AppendFunc[T]
-	// Values appends the value of each of the Fields. It is nil unless T is an object that can have no others.
-	Values func(values []Value, v T) []Value
+	// Cells, if set, gives the keys of an object, and appends its values. It gives no header if it has none at hand.
+	Cells func(cells []Value, v T) (*Header, []Value)
 
 	partial bool
 	used    []string

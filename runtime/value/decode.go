@@ -30,6 +30,7 @@ type Decoder struct {
 	header     *Header // nil unless the text is a row
 	cells      *Cells  // nil unless the row is still to be read from its cells
 
+	columns      columnMatch
 	objects      int // how many have been read into structs
 	layouts      []*layout
 	parsingAgain bool // an object that did not fit its layout

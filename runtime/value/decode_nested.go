@@ -72,9 +72,7 @@ func (c *Cursor) Next() bool {
 		if c.Err != nil || uint(c.count) >= uint(len(c.header.Keys)) {
 			return c.endRow()
 		}
-		if d.text[d.pos] == ',' {
-			d.pos++
-		}
+		d.toNextCell()
 		c.Key = c.header.Keys[c.count]
 		c.count++
 		return true

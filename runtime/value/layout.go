@@ -19,8 +19,8 @@ package value
 // A place is a path, and so stands for the brackets that are open there. Each gap was seen in valid JSON between those
 // same brackets. Any walk from start to end, with a valid value at each place, is therefore valid JSON too.
 type layout struct {
-	keys  *Keys
-	start place
+	schema *Schema
+	start  place
 
 	places       map[step]*place
 	gaps         int
@@ -72,11 +72,11 @@ func (l *layout) follow(d *Decoder, targets []any) (fits bool, err error) {
 				break
 			}
 		} else if err := d.read(targets[g.field]); err != nil {
-			return true, InField(l.keys.Names[g.field], err)
+			return true, InField(l.schema.Keys[g.field], err)
 		}
 	}
 	d.depth = depth
-	if g != nil && g.before == theEnd && seen == 1<<len(l.keys.Required)-1 {
+	if g != nil && g.before == theEnd && seen == 1<<len(l.schema.Required)-1 {
 		return true, nil
 	}
 	d.pos, d.memoryUsed = pos, memoryUsed

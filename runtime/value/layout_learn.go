@@ -15,17 +15,17 @@ const (
 )
 
 // layoutFor returns the layout of the objects that have these keys, or nil if it is not worth trying.
-func (d *Decoder) layoutFor(keys *Keys) *layout {
+func (d *Decoder) layoutFor(schema *Schema) *layout {
 	const maxRequired = 64 // one bit each
 	d.objects++
 	switch {
-	case d.objects <= warmUp, d.parsingAgain, len(keys.Required) > maxRequired, d.depth > MaxDepth-maxLayoutDepth:
+	case d.objects <= warmUp, d.parsingAgain, len(schema.Required) > maxRequired, d.depth > MaxDepth-maxLayoutDepth:
 		return nil
 	case d.depth == 0 && !d.padded: // A layout could not reach its end.
 		return nil
 	}
 	for _, l := range d.layouts {
-		if l.keys != keys {
+		if l.schema != schema {
 			continue
 		}
 		if l.uses++; l.gaps > maxGaps || l.misses > maxGaps/8+l.uses/2 {
@@ -33,7 +33,7 @@ func (d *Decoder) layoutFor(keys *Keys) *layout {
 		}
 		return l
 	}
-	d.layouts = append(d.layouts, &layout{keys: keys, maxDepth: maxLayoutDepth})
+	d.layouts = append(d.layouts, &layout{schema: schema, maxDepth: maxLayoutDepth})
 	return nil
 }
 
@@ -42,12 +42,12 @@ func (l *layout) learn(object string) {
 	l.misses++
 	lesson := lesson{Decoder: Decoder{text: object, trusted: true}, layout: l, at: &l.start}
 	for members := lesson.Object(); members.Next() && l.gaps <= maxGaps; {
-		lesson.value(l.place(step{nil, '{', members.Key}), l.keys.position(members.Key), 1)
+		lesson.value(l.place(step{nil, '{', members.Key}), l.schema.position(members.Key), 1)
 	}
 	if l.gaps <= maxGaps {
 		lesson.addGap(gap{before: theEnd})
 	} else if l.maxDepth > 1 { // The outermost keys may still be the same each time.
-		*l = layout{keys: l.keys, maxDepth: 1}
+		*l = layout{schema: l.schema, maxDepth: 1}
 	}
 }
 
@@ -98,7 +98,7 @@ func (s *lesson) value(at *place, field, depth int) {
 		}
 		return
 	}
-	if bit := slices.Index(s.layout.keys.Required, field); bit >= 0 {
+	if bit := slices.Index(s.layout.schema.Required, field); bit >= 0 {
 		g.required = 1 << bit
 	}
 	s.addGap(g)

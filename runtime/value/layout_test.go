@@ -22,19 +22,19 @@ type owner struct {
 }
 
 var (
-	saleKeys  = Keys{Names: []string{"id", "sku", "price", "a_note_with_a_long_name", "owner"}, Required: []int{0, 1}}
-	ownerKeys = Keys{Names: []string{"name"}, Required: []int{0}}
-	saleCodec = Codec[sale]{Decode: decodeSale}
+	saleSchema  = Schema{Header: Header{Keys: []string{"id", "sku", "price", "a_note_with_a_long_name", "owner"}}, Required: []int{0, 1}}
+	ownerSchema = Schema{Header: Header{Keys: []string{"name"}}, Required: []int{0}}
+	saleCodec   = Codec[sale]{Decode: decodeSale}
 )
 
 func decodeSale(d *Decoder, v *sale) error {
 	*v = sale{}
-	return d.Struct(&saleKeys, &v.raw, &v.id, &v.sku, &v.price, &v.note, func() error { return DecodeOpt(d, &v.owner, decodeOwner) })
+	return d.Struct(&saleSchema, &v.raw, &v.id, &v.sku, &v.price, &v.note, func() error { return DecodeOpt(d, &v.owner, decodeOwner) })
 }
 
 func decodeOwner(d *Decoder, v *owner) error {
 	*v = owner{}
-	return d.Struct(&ownerKeys, &v.raw, &v.name)
+	return d.Struct(&ownerSchema, &v.raw, &v.name)
 }
 
 func (s sale) String() string {
@@ -142,7 +142,7 @@ func TestKeysThatAreDataDoNotGrowALayoutForEver(t *testing.T) {
 				t.Fatal(s, err)
 			}
 		}
-		if l := d.layouts[0]; l.gaps > maxGaps+1 || len(l.places) > maxGaps || (d.layoutFor(&saleKeys) != nil) != test.fits {
+		if l := d.layouts[0]; l.gaps > maxGaps+1 || len(l.places) > maxGaps || (d.layoutFor(&saleSchema) != nil) != test.fits {
 			t.Errorf("%s: the layout has %d gaps and %d places, and missed %d times of %d", test.record, l.gaps, len(l.places), l.misses, l.uses)
 		}
 	}

@@ -22,6 +22,21 @@ func (r Record) Value() Value {
 	return v
 }
 
+// Cells is [Codec.Cells] for the object. JSON has no header.
+func (r Record) Cells(cells []Value) (*Header, []Value) {
+	if r.header == nil {
+		return nil, cells
+	}
+	d := rereaders.Get().(*Decoder)
+	defer rereaders.Put(d)
+	d.resetTo(r)
+	for row := d.Object(); row.Next(); {
+		cell, _ := d.value()
+		cells = append(cells, cell)
+	}
+	return r.header, cells
+}
+
 // SameText reports whether two records are spelled alike. If they are not, their values may still be equal.
 func (r Record) SameText(other Record) bool {
 	if r.header == nil || other.header == nil {

@@ -3,6 +3,7 @@ package value
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 )
 
 // A row is a flat object without its keys, which a Header holds once for many rows. It is about as long as a line of
@@ -28,7 +29,10 @@ type RowBuilder struct {
 }
 
 // Start begins a row.
-func (b *RowBuilder) Start() { b.text, b.afterJSON = append(b.text[:0], '{'), false }
+func (b *RowBuilder) Start() {
+	const least = 256 // Less could share a cache line with the row of another goroutine.
+	b.text, b.afterJSON = append(slices.Grow(b.text[:0], least), '{'), false
+}
 
 // Bytes returns the row, which is valid until the next one starts.
 func (b *RowBuilder) Bytes() []byte { return b.text }
@@ -74,6 +78,58 @@ func (d *Decoder) stringCell() string {
 	}
 	d.pos = start + length
 	return d.text[start:d.pos]
+}
+
+// A columnMatch says which field of a type each column of a header is.
+type columnMatch struct {
+	header  *Header
+	schema  *Schema
+	fields  []int // which may be undeclared
+	missing error // for a required field that has no column
+}
+
+// columnsFor matches the current row's columns with a type's fields. The next row mostly has the same.
+func (d *Decoder) columnsFor(schema *Schema) *columnMatch {
+	if d.columns.header != d.header || d.columns.schema != schema {
+		d.columns = matchColumns(d.header, schema)
+	}
+	return &d.columns
+}
+
+func matchColumns(header *Header, schema *Schema) columnMatch {
+	match := columnMatch{header: header, schema: schema, fields: MapList(header.Keys, schema.position)}
+	if at := slices.IndexFunc(schema.Required, func(field int) bool { return !slices.Contains(match.fields, field) }); at >= 0 {
+		match.missing = MissingField(schema.Keys[schema.Required[at]])
+	}
+	return match
+}
+
+// readRow is [Decoder.Struct] for a row.
+func (d *Decoder) readRow(schema *Schema, targets []any) (err error) {
+	columns := d.columnsFor(schema)
+	d.pos, d.depth = d.pos+len("{"), 1
+	for i, field := range columns.fields {
+		d.toNextCell()
+		switch {
+		case field != undeclared:
+			err = d.read(targets[field])
+		case d.atStringCell(d.text[d.pos]):
+			d.stringCell()
+		default:
+			err = d.Skip()
+		}
+		if err != nil {
+			return InField(d.header.Keys[i], err)
+		}
+	}
+	d.depth = 0
+	return columns.missing
+}
+
+func (d *Decoder) toNextCell() {
+	if d.text[d.pos] == ',' {
+		d.pos++
+	}
 }
 
 // endRow is what [Cursor.Next] does after a row's last cell, or a fault.

@@ -2,6 +2,7 @@ package gotype
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -53,7 +54,7 @@ func (f *File) decodeUnchecked(t *types.Type, pointer string) string {
 }
 
 func (f *File) decodeStruct(w *writer, t *types.Type) {
-	arguments := []string{"&" + f.keysOf(t), "nil"}
+	arguments := []string{"&" + f.schemaOf(t), "nil"}
 	if t.Open {
 		arguments[1] = "&v.raw"
 	}
@@ -66,18 +67,17 @@ func (f *File) decodeStruct(w *writer, t *types.Type) {
 
 // target gives what value.Decoder.Struct takes to read a t into a pointer.
 func (f *File) target(t *types.Type, pointer string) string {
-	switch read := f.decodeInto(t, pointer); strings.TrimSuffix(read, "("+pointer+")") {
-	case "d.String", "d.Int", "d.Number", "d.Value":
+	plain := slices.Contains([]types.Kind{types.StringKind, types.IntKind, types.NumberKind}, t.Kind)
+	if plain && !isBounded(t) || IsValue(t) {
 		return pointer
-	default:
-		return "func() error { return " + read + " }"
 	}
+	return "func() error { return " + f.decodeInto(t, pointer) + " }"
 }
 
-// keysOf gives the value.Keys of an object type.
-func (f *File) keysOf(t *types.Type) string {
-	key := declKey{job: "keys", to: f.typeIDs.of(t).exact}
-	return f.declare(key, func() string { return f.title(t) + " keys" }, func(w *writer, name string) {
+// schemaOf gives the value.Schema of an object type.
+func (f *File) schemaOf(t *types.Type) string {
+	key := declKey{job: "schema", to: f.typeIDs.of(t).exact}
+	return f.declare(key, func() string { return f.title(t) + " schema" }, func(w *writer, name string) {
 		var names, required []string
 		for i, field := range t.Fields {
 			names = append(names, strconv.Quote(field.Name))
@@ -85,7 +85,11 @@ func (f *File) keysOf(t *types.Type) string {
 				required = append(required, strconv.Itoa(i))
 			}
 		}
-		w.line("var %s = value.Keys{Names: []string{%s}, Required: []int{%s}}", name, Items(names), Items(required))
+		w.line("var %s = value.Schema{\nHeader: value.Header{Keys: []string{%s}},", name, Items(names))
+		if len(required) > 0 {
+			w.line("Required: []int{%s},", strings.Join(required, ", "))
+		}
+		w.line("}")
 	})
 }
 

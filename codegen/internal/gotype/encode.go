@@ -54,21 +54,40 @@ func (f *File) encodeStruct(w *writer, t *types.Type) {
 	w.line("return append(buf, '}')")
 }
 
-// Codec gives a variable that holds the value.Codec of t. A struct that has no
-// name yet is named after hint.
+// Codec gives a variable that holds the value.Codec with which a t is read. A struct that has no name yet is named
+// after hint.
 func (f *File) Codec(t *types.Type, hint string) string {
-	goType := f.Type(t, hint)
-	key := declKey{job: "codec", to: f.typeIDs.of(t).exact}
-	return f.declare(key, func() string { return f.title(t) + " codec" }, func(w *writer, name string) {
-		w.line("var %s = value.Codec[%s]{", name, goType)
-		w.line("Shape: %s,\nDecode: %s,\nAppend: %s,", shape(t, true), f.Decoder(t), f.Encoder(t))
-		if t.Kind == types.ObjectKind && !t.Open && !t.Optional && len(t.Fields) > 0 {
-			values := []string{"values"}
+	return f.codec("codec", t, hint, func(w *writer) { w.line("Decode: %s,", f.Decoder(t)) })
+}
+
+// Writer is Codec for a t that is written to a file.
+func (f *File) Writer(t *types.Type, hint string) string {
+	return f.codec("writer", t, hint, func(w *writer) {
+		if t.Kind != types.ObjectKind || t.Optional {
+			return
+		}
+		cells := "cells"
+		if len(t.Fields) > 0 {
+			values := []string{cells}
 			for i, field := range t.Fields {
 				values = append(values, f.ToValue("v."+f.structOf(t, "").fields[i], field.Type))
 			}
-			w.line("Values: func(values []value.Value, v %s) []value.Value {\nreturn append(%s)\n},", goType, Items(values))
+			cells = "append(" + Items(values) + ")"
 		}
+		w.line("Cells: func(cells []value.Value, v %s) (*value.Header, []value.Value) {", f.Type(t, ""))
+		if t.Open {
+			w.line("if v.raw.Kept() {\nreturn v.raw.Cells(cells)\n}")
+		}
+		w.line("return &%s.Header, %s\n},", f.schemaOf(t), cells)
+	})
+}
+
+func (f *File) codec(job string, t *types.Type, hint string, more func(*writer)) string {
+	goType := f.Type(t, hint)
+	key := declKey{job: job, to: f.typeIDs.of(t).exact}
+	return f.declare(key, func() string { return f.title(t) + " " + job }, func(w *writer, name string) {
+		w.line("var %s = value.Codec[%s]{\nShape: %s,\nAppend: %s,", name, goType, shape(t, true), f.Encoder(t))
+		more(w)
 		w.line("}")
 	})
 }

@@ -42,13 +42,6 @@ type Team struct {
 	raw value.Record // the text it was read from, with its undeclared fields
 }
 
-var orderKeys = value.Keys{Names: []string{"id", "sku", "status", "qty", "price"}, Required: []int{0, 1, 2, 3, 4}}
-
-func decodeOrder(d *value.Decoder, v *Order) error {
-	*v = Order{}
-	return d.Struct(&orderKeys, &v.raw, &v.ID, &v.SKU, &v.Status, &v.Qty, &v.Price)
-}
-
 func appendOrder(buf []byte, v Order) []byte {
 	if v.raw.Kept() {
 		return v.raw.Append(buf)
@@ -66,6 +59,16 @@ func appendOrder(buf []byte, v Order) []byte {
 	return append(buf, '}')
 }
 
+var orderSchema = value.Schema{
+	Header:   value.Header{Keys: []string{"id", "sku", "status", "qty", "price"}},
+	Required: []int{0, 1, 2, 3, 4},
+}
+
+func decodeOrder(d *value.Decoder, v *Order) error {
+	*v = Order{}
+	return d.Struct(&orderSchema, &v.raw, &v.ID, &v.SKU, &v.Status, &v.Qty, &v.Price)
+}
+
 var orderCodec = value.Codec[Order]{
 	Shape: value.Shape{Kind: value.KindObject, Fields: []value.Field{
 		{Name: "id", Shape: value.Shape{Kind: value.KindInt}},
@@ -74,15 +77,8 @@ var orderCodec = value.Codec[Order]{
 		{Name: "qty", Shape: value.Shape{Kind: value.KindInt}},
 		{Name: "price", Shape: value.Shape{Kind: value.KindNumber}},
 	}},
-	Decode: decodeOrder,
 	Append: appendOrder,
-}
-
-var totalKeys = value.Keys{Names: []string{"id", "sku", "total"}, Required: []int{0, 1, 2}}
-
-func decodeTotal(d *value.Decoder, v *Total) error {
-	*v = Total{}
-	return d.Struct(&totalKeys, nil, &v.ID, &v.SKU, &v.Total)
+	Decode: decodeOrder,
 }
 
 func appendTotal(buf []byte, v Total) []byte {
@@ -95,68 +91,24 @@ func appendTotal(buf []byte, v Total) []byte {
 	return append(buf, '}')
 }
 
+var totalSchema = value.Schema{
+	Header:   value.Header{Keys: []string{"id", "sku", "total"}},
+	Required: []int{0, 1, 2},
+}
+
+func decodeTotal(d *value.Decoder, v *Total) error {
+	*v = Total{}
+	return d.Struct(&totalSchema, nil, &v.ID, &v.SKU, &v.Total)
+}
+
 var totalCodec = value.Codec[Total]{
 	Shape: value.Shape{Kind: value.KindObject, Fields: []value.Field{
 		{Name: "id", Shape: value.Shape{Kind: value.KindInt}},
 		{Name: "sku", Shape: value.Shape{Kind: value.KindString}},
 		{Name: "total", Shape: value.Shape{Kind: value.KindNumber}},
 	}},
-	Decode: decodeTotal,
 	Append: appendTotal,
-	Values: func(values []value.Value, v Total) []value.Value {
-		return append(values, value.Int(v.ID), value.String(v.SKU), value.Number(v.Total))
-	},
-}
-
-var teamKeys = value.Keys{Names: []string{"users", "level", "score", "active", "since", "a-b", "a_b"}, Required: []int{0}}
-
-var teamUsersItemKeys = value.Keys{Names: []string{"id", "name"}, Required: []int{0}}
-
-func decodeTeamUsersItem(d *value.Decoder, v *TeamUsersItem) error {
-	*v = TeamUsersItem{}
-	return d.Struct(
-		&teamUsersItemKeys,
-		&v.raw,
-		&v.ID,
-		func() error { return value.DecodeOpt(d, &v.Name, (*value.Decoder).String) },
-	)
-}
-
-func decodeTeamUsersItemList(d *value.Decoder, v *[]TeamUsersItem) error {
-	if err := value.DecodeList(d, v, decodeTeamUsersItem); err != nil {
-		return err
-	}
-	return value.CheckLength(len(*v), 0, 3)
-}
-
-func decodeInt(d *value.Decoder, v *int64) error {
-	if err := d.Int(v); err != nil {
-		return err
-	}
-	return value.CheckRange(*v, 1, 10)
-}
-
-func decodeStringList(d *value.Decoder, v *[]string) error {
-	return value.DecodeList(d, v, (*value.Decoder).String)
-}
-
-func decodeStringListList(d *value.Decoder, v *[][]string) error {
-	return value.DecodeList(d, v, decodeStringList)
-}
-
-func decodeTeam(d *value.Decoder, v *Team) error {
-	*v = Team{}
-	return d.Struct(
-		&teamKeys,
-		&v.raw,
-		func() error { return decodeTeamUsersItemList(d, &v.Users) },
-		func() error { return value.DecodeOpt(d, &v.Level, decodeInt) },
-		func() error { return value.DecodeOpt(d, &v.Score, (*value.Decoder).Number) },
-		func() error { return value.DecodeOpt(d, &v.Active, (*value.Decoder).Bool) },
-		func() error { return value.DecodeOpt(d, &v.Since, (*value.Decoder).Time) },
-		func() error { return value.DecodeOpt(d, &v.AB, decodeStringListList) },
-		&v.AB2,
-	)
+	Decode: decodeTotal,
 }
 
 func appendTeamUsersItem(buf []byte, v TeamUsersItem) []byte {
@@ -199,6 +151,58 @@ func appendTeam(buf []byte, v Team) []byte {
 	return append(buf, '}')
 }
 
+var teamSchema = value.Schema{
+	Header:   value.Header{Keys: []string{"users", "level", "score", "active", "since", "a-b", "a_b"}},
+	Required: []int{0},
+}
+
+var teamUsersItemSchema = value.Schema{
+	Header:   value.Header{Keys: []string{"id", "name"}},
+	Required: []int{0},
+}
+
+func decodeTeamUsersItem(d *value.Decoder, v *TeamUsersItem) error {
+	*v = TeamUsersItem{}
+	return d.Struct(&teamUsersItemSchema, &v.raw, &v.ID, &v.Name)
+}
+
+func decodeTeamUsersItemList(d *value.Decoder, v *[]TeamUsersItem) error {
+	if err := value.DecodeList(d, v, decodeTeamUsersItem); err != nil {
+		return err
+	}
+	return value.CheckLength(len(*v), 0, 3)
+}
+
+func decodeInt(d *value.Decoder, v *int64) error {
+	if err := d.Int(v); err != nil {
+		return err
+	}
+	return value.CheckRange(*v, 1, 10)
+}
+
+func decodeStringList(d *value.Decoder, v *[]string) error {
+	return value.DecodeList(d, v, (*value.Decoder).String)
+}
+
+func decodeStringListList(d *value.Decoder, v *[][]string) error {
+	return value.DecodeList(d, v, decodeStringList)
+}
+
+func decodeTeam(d *value.Decoder, v *Team) error {
+	*v = Team{}
+	return d.Struct(
+		&teamSchema,
+		&v.raw,
+		func() error { return decodeTeamUsersItemList(d, &v.Users) },
+		func() error { return value.DecodeOpt(d, &v.Level, decodeInt) },
+		&v.Score,
+		func() error { return value.DecodeOpt(d, &v.Active, (*value.Decoder).Bool) },
+		func() error { return value.DecodeOpt(d, &v.Since, (*value.Decoder).Time) },
+		func() error { return value.DecodeOpt(d, &v.AB, decodeStringListList) },
+		&v.AB2,
+	)
+}
+
 var teamCodec = value.Codec[Team]{
 	Shape: value.Shape{Kind: value.KindObject, Fields: []value.Field{
 		{Name: "users", Shape: value.Shape{Kind: value.KindList}},
@@ -209,6 +213,6 @@ var teamCodec = value.Codec[Team]{
 		{Name: "a-b", Shape: value.Shape{Kind: value.KindList, Optional: true}},
 		{Name: "a_b", Shape: value.Shape{Kind: value.KindAny}},
 	}},
-	Decode: decodeTeam,
 	Append: appendTeam,
+	Decode: decodeTeam,
 }
