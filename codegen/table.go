@@ -150,6 +150,8 @@ func (g *generator) settingsOf(stmt model.Stmt) structFields {
 	switch stmt := stmt.(type) {
 	case *model.Loop:
 		s.repetition(stmt.Repetition, g.main.Platform.MaxPasses)
+	case *model.Parallel:
+		s.add(true, "Parallel", len(stmt.Branches))
 	case *model.Step:
 		s.add(stmt.ReadsFile(), "ReadsFile", true)
 		s.traits(stmt.Kind)

@@ -74,6 +74,12 @@ func (w *Workflow) Durable() bool {
 	return len(w.Actions) > 0 || slices.ContainsFunc(w.Steps, func(step Step) bool { return step.Pauses || step.Remembers })
 }
 
+// Sequential reports whether a run makes its requests one at a time, and has no other work that a second processor
+// could share, such as decoding a file or whatever a Go action does.
+func (w *Workflow) Sequential() bool {
+	return len(w.Actions) > 0 && len(w.GoCode) == 0 && !slices.ContainsFunc(w.Steps, func(step Step) bool { return step.Parallel > 1 || step.ReadsFile })
+}
+
 // UsesFiles reports whether any step names a local file.
 func (w *Workflow) UsesFiles() bool {
 	return slices.ContainsFunc(w.Steps, func(step Step) bool { return step.ReadsFile || step.WritesFile })
@@ -131,9 +137,9 @@ type Step struct {
 	Each     bool // the step has an each modifier, which Max, First, Parallel and Continue then belong to
 	Max      Limit
 	First    Limit
-	Cap      Limit // the platform's limit on passes
-	Budget   Limit // of the workflow that a call runs, for each call
-	Parallel int
+	Cap      Limit         // the platform's limit on passes
+	Budget   Limit         // of the workflow that a call runs, for each call
+	Parallel int           // how many passes or branches may run at once
 	Pace     time.Duration // the least time between two passes or, for an action, two requests
 	Retry    int
 	Timeout  time.Duration // for one attempt; zero means DefaultTimeout

@@ -59,6 +59,8 @@ type App struct {
 	// Log is its format.
 	Log   console.Format
 	state string
+	// isMain says that the process does nothing else, so its settings may be changed.
+	isMain bool
 	// onRefusal, if not nil, is given the reason why the command did nothing.
 	onRefusal func(message string)
 }
@@ -101,7 +103,7 @@ func Main(workflow *runtime.Workflow, extensions ...func(*App)) {
 	app := New(workflow, extensions...)
 	ctx, stop := context.WithCancel(context.Background())
 	abort, giveUp := context.WithCancel(context.Background())
-	app.Abort = abort
+	app.Abort, app.isMain = abort, true
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	go func() {

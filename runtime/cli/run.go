@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	goruntime "runtime"
 	"strconv"
 	"strings"
 	"sync"
@@ -139,6 +140,11 @@ func (a *App) run(ctx context.Context, invocation Invocation, reportFile string,
 	session, err := a.Start(ctx, invocation)
 	if err != nil {
 		return a.advise(err)
+	}
+	if a.isMain && a.Workflow.Sequential() && os.Getenv("GOMAXPROCS") == "" {
+		// net/http hands each request from goroutine to goroutine. Waking an idle processor each time would add a third
+		// to the CPU time, and the request would arrive no sooner.
+		goruntime.GOMAXPROCS(1)
 	}
 	result, err := session.Run(ctx)
 	a.LogResult(result)

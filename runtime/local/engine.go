@@ -59,8 +59,9 @@ type engine struct {
 	lastSkipped map[string]string // by step, the id of its latest write if that was skipped
 	writing     atomic.Int64      // how many writes are in flight
 	idleStrands int
-	waited      time.Duration             // since the last request that was no read of the store
-	grants      map[runtime.StepID]string // see noteGrant
+	waited      time.Duration                      // since the last request that was no read of the store
+	grants      map[runtime.StepID]string          // see noteGrant
+	summary     struct{ masked, concealed string } // of the latest effect
 }
 
 // whileOthersRun calls f, which may block, while other strands run.

@@ -203,8 +203,12 @@ func (e *engine) recordOutcome(effect *runtime.Effect, room journal.Room, reply 
 }
 
 func (e *engine) effectRecord(effect *runtime.Effect, kind journal.Kind) journal.Record {
+	// A write has two records, and the passes of a loop often share a summary.
+	if masked := e.run.Secrets.Mask(effect.Summary); masked != e.summary.masked {
+		e.summary.masked, e.summary.concealed = masked, e.conceal(masked)
+	}
 	return journal.Record{
 		Kind: kind, ID: effect.ID, Step: int64(effect.StepID), Retries: int64(effect.Retries),
-		Summary: e.conceal(e.run.Secrets.Mask(effect.Summary)), Impact: int64(effect.Impact), Digest: effect.Digest(),
+		Summary: e.summary.concealed, Impact: int64(effect.Impact), Digest: effect.Digest(),
 	}
 }
