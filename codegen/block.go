@@ -117,6 +117,11 @@ func (b *block) loop(index, slice string) *block {
 	return b.add(&statement{form: compound, text: "range " + slice, index: index, closer: "}", body: b.inner()}).body
 }
 
+// while returns the body of a new loop that goes on as long as test holds.
+func (b *block) while(test string) *block {
+	return b.add(&statement{form: compound, text: "for " + test, closer: "}", body: b.inner()}).body
+}
+
 // closure returns the body of a new function literal, which gives results before its error.
 func (b *block) closure(header, results, closer string) *block {
 	return b.add(&statement{form: compound, text: header, closer: closer, body: &block{results: results}}).body

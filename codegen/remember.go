@@ -43,12 +43,15 @@ func (f *function) rememberingDedupe(step *model.Step, in *port) {
 	copies.addAll(in)
 	r := f.start(step, f.once(in))
 	r.arguments(step)
-	keys, above := r.keyList(step, in, types.Any), "nil"
+	keys, spelled, above := r.keyList(step, in, types.Any, (*site).key), "", "nil"
+	if r.HidesTime(model.Unconverted(step.Field("by"))) {
+		spelled = ", " + r.keyList(step, in, types.Any, (*site).As) + "..."
+	}
 	if f.ticket(in) != "" {
 		above = f.ticketList(in, r.b)
 	}
 	decision := r.result(step.Name+" decision", "remember.Decision",
-		fmt.Sprintf("remember.Claim(s, %s, %s, %s, %s)", r.id, keys, above, r.As(step.Field("remember"), types.Duration)))
+		fmt.Sprintf("remember.Claim(s, %s, %s, %s, %s%s)", r.id, keys, above, r.As(step.Field("remember"), types.Duration), spelled))
 	r.b.assign(copies.list, fmt.Sprintf("remember.Kept(%s, %s)", copies.slice(), decision))
 	skipped := r.end()
 	out := copies.port(in.guard).passing(step)

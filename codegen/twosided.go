@@ -62,7 +62,7 @@ func (f *function) itemsOf(p *port, t *types.Type, on, hint string) *value {
 	b.line("%s.Len = %s", items.name, length)
 	at := b.closure(fmt.Sprintf("%s.At = func(%s int) %s", items.name, index, f.file.Type(t, hint)), "", "}")
 	at.line("return %s", f.as(at, item, t))
-	if h := f.handles[item.code]; h.code != "" && h.source.record != "" && !isDecimal(item.t.Field(on)) {
+	if h := f.handles[item.code]; h.code != "" && h.source.record != "" && f.spellsKey(item.t.Field(on)) {
 		b.line("%s.Record = func(%s int) value.Record { return %s }", items.name, index, fmt.Sprintf(h.source.record, h.code))
 		if !f.file.HasDecimal(item.t) {
 			b.line("%s.Verbatim = true", items.name)
@@ -71,8 +71,10 @@ func (f *function) itemsOf(p *port, t *types.Type, on, hint string) *value {
 	return &value{items.name, types.ListOf(t), p.level(), item.from.with(p.decidedBy)}
 }
 
-// isDecimal reports whether a field, which may be missing, is one whose text does not show how it compares.
-func isDecimal(field *types.Type) bool { return field != nil && field.Kind == types.DecimalKind }
+// spellsKey reports whether the field to match, which may be missing, can be read from an item's text.
+func (f *function) spellsKey(field *types.Type) bool {
+	return field == nil || !f.file.HasDecimal(field) && field.Kind != types.ListKind && !f.file.HidesTime(field)
+}
 
 // eachItem returns the items that step gives for the item at hand, one at a time. Only one that is read is made.
 func (f *function) eachItem(step *model.Step, item *port, items *value) *port {
@@ -89,29 +91,36 @@ func (f *function) eachItem(step *model.Step, item *port, items *value) *port {
 	})})
 }
 
-// sideType returns the type in which a merge or a compare holds the items of one wire. They keep their own if it
-// declares the key as an int or a string, which is the same once an item is dynamic.
+// sideType returns the type in which a merge or a compare holds the items of one wire. Objects keep their own,
+// which says how their fields compare.
 func sideType(step *model.Step, side int) *types.Type {
-	on, matches := constantText(step, "on")
-	if !matches {
+	if _, matches := constantText(step, "on"); !matches {
 		return step.Type
 	}
-	t := step.In.Wires[side].Type
-	if key := t.Field(on); !t.Optional && key != nil && !key.Optional && (key.Kind == types.IntKind || key.Kind == types.StringKind) {
+	if t := step.In.Wires[side].Type; t.Kind == types.ObjectKind {
 		return t
 	}
 	return types.Any
 }
 
-// side spells a list.Side.
-func (r *run) side(items *value, on string) string {
+// side spells a list.Side. dynamic gives the function that makes an item a value.Value.
+func (r *run) side(items *value, on string, dynamic func(*types.Type) string) string {
 	t := items.t.Elem
 	if t.Dynamic() {
 		return "list.Values(" + items.code + ")"
 	}
-	item := r.Temp("item")
-	return fmt.Sprintf("list.Records(%s, %s, func(%s %s) value.Value { return %s })", items.code, r.Types.ValueFunc(t),
-		item, r.Types.Type(t, ""), r.Types.ToValue(item+"."+r.Types.FieldName(t, on), t.Field(on)))
+	key := "nil"
+	if field := t.Field(on); field != nil {
+		item := r.Temp("item")
+		var read string
+		if t.Optional {
+			read = fmt.Sprintf("%s.Field(%q)", r.Types.ToKey(item, t), on)
+		} else {
+			read = r.Types.ToKey(item+"."+r.Types.FieldName(t, on), field)
+		}
+		key = fmt.Sprintf("func(%s %s) value.Value { return %s }", item, r.Types.Type(t, ""), read)
+	}
+	return fmt.Sprintf("list.Records(%s, %s, %s)", items.code, dynamic(t), key)
 }
 
 // keepItems puts a list.Items, whose type is the list t, in a variable.
@@ -126,7 +135,7 @@ func (r *run) merge(step *model.Step, a, b *value) []*value {
 	if !matches {
 		return []*value{r.keepItems(step.Name, a.t, "list.Concat("+a.code+", "+b.code+")")}
 	}
-	call := fmt.Sprintf("list.Merge(%s, %s, %q, %s)", r.side(a, on), r.side(b, on), on, literal(step, "keep", "inner"))
+	call := fmt.Sprintf("list.Merge(%s, %s, %q, %s)", r.side(a, on, r.Types.ValueFunc), r.side(b, on, r.Types.ValueFunc), on, literal(step, "keep", "inner"))
 	merged := r.f.itemsVariable(step.Name, types.Any)
 	r.b.assignOr(merged, call, r.fail("err"))
 	return []*value{{code: merged.name, t: types.AnyList}}
@@ -134,7 +143,7 @@ func (r *run) merge(step *model.Step, a, b *value) []*value {
 
 func (r *run) compare(step *model.Step, a, b *value) []*value {
 	on, _ := constantText(step, "on")
-	call := fmt.Sprintf("list.Compare(%s, %s, %q)", r.side(a, on), r.side(b, on), on)
+	call := fmt.Sprintf("list.Compare(%s, %s, %q)", r.side(a, on, r.Types.KeyFunc), r.side(b, on, r.Types.KeyFunc), on)
 	comparison := r.f.variable(step.Name, "list.Comparison")
 	r.b.assignOr(comparison, call, r.fail("err"))
 	picked := func(from *value, port string) *value {

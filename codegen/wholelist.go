@@ -116,10 +116,11 @@ func (r *run) limit(step *model.Step, in *port, rows string) string {
 
 func (r *run) sort(step *model.Step, in *port, rows string) string {
 	t, compare := keyType(step), "cmp.Compare"
+	keys := r.keyList(step, in, t, (*site).key)
 	if t == types.Any {
-		compare = "value.Compare"
+		keys, compare = "value.ReadAlike("+keys+")", "value.Compare"
 	}
-	return fmt.Sprintf("list.Sort(%s, %s, %s, %s)", rows, r.keyList(step, in, t), compare, r.optional(step, "descending", types.Bool, "false"))
+	return fmt.Sprintf("list.Sort(%s, %s, %s, %s)", rows, keys, compare, r.optional(step, "descending", types.Bool, "false"))
 }
 
 func (f *function) dedupe(step *model.Step, in *port) {
@@ -131,15 +132,26 @@ func (f *function) dedupe(step *model.Step, in *port) {
 }
 
 func (r *run) dropRepeats(step *model.Step, in *port, rows string) string {
-	t, goType, format := keyType(step), "string", "%s.Add(value.Key(%s))"
+	t, set := keyType(step), "ValueSet"
 	if t != types.Any {
-		goType, format = r.Types.Type(t, ""), "%s.Add(%s)"
+		set = "KeySet[" + r.Types.Type(t, "") + "]"
 	}
-	keys := r.f.variable(step.Name+" keys", "*list.KeySet["+goType+"]")
-	r.b.assign(keys, fmt.Sprintf("list.NewKeySet[%s](len(%s))", goType, rows))
-	s := r.at(in, in.eachIn(r.b))
-	s.b.line(format, keys.name, s.As(model.Unconverted(step.Field("by")), t))
-	return fmt.Sprintf("list.Dedupe(%s, %s)", rows, keys.name)
+	keys, adding := r.f.variable(step.Name+" keys", "*list."+set), r.b
+	r.b.assign(keys, fmt.Sprintf("list.New%s(len(%s))", set, rows))
+	if t == types.Any {
+		adding = r.b.while(keys.name + ".NeedsKeys()")
+	}
+	s := r.at(in, in.eachIn(adding))
+	s.b.line("%s.Add(%s)", keys.name, s.key(model.Unconverted(step.Field("by")), t))
+	return fmt.Sprintf("list.Dedupe(%s, %s.IsNew())", rows, keys.name)
+}
+
+// key gives e as a t that is only to be compared.
+func (s *site) key(e model.Expr, t *types.Type) string {
+	if t == types.Any {
+		return s.Key(e)
+	}
+	return s.As(e, t)
 }
 
 // keyType returns the type of a step's "by" if Go can compare that by itself, and otherwise any.
@@ -150,14 +162,14 @@ func keyType(step *model.Step) *types.Type {
 	return types.Any
 }
 
-// keyList returns the slice of each item's "by" as a t.
-func (r *run) keyList(step *model.Step, in *port, t *types.Type) string {
+// keyList returns the slice of each item's "by", as the t that compile makes of it.
+func (r *run) keyList(step *model.Step, in *port, t *types.Type, compile func(*site, model.Expr, *types.Type) string) string {
 	by := model.Unconverted(step.Field("by"))
 	list := r.f.typed(step.Name+" keys", types.ListOf(t))
 	r.b.anchor(list)
 	in.reserve(r.b, list)
 	s := r.at(in, in.eachIn(r.b))
-	s.b.assign(list, "append("+list.name+", "+s.As(by, t)+")")
+	s.b.assign(list, "append("+list.name+", "+compile(s, by, t)+")")
 	return list.name
 }
 

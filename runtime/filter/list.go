@@ -44,7 +44,7 @@ func Join[T any](entries []T, dynamic func(T) value.Value, separator string) str
 
 // Sort gives the entries in the order of [value.Compare]. Equal entries keep their order.
 func Sort[T any](entries []T, dynamic func(T) value.Value) []T {
-	return list.Sort(entries, value.MapList(entries, dynamic), value.Compare, false)
+	return list.Sort(entries, value.ReadAlike(value.MapList(entries, dynamic)), value.Compare, false)
 }
 
 // SortBy is [Sort] on one field of each entry.
@@ -61,11 +61,13 @@ func Reverse[T any](entries []T) []T {
 
 // Unique gives the first of each set of equal entries.
 func Unique[T any](entries []T, dynamic func(T) value.Value) []T {
-	keys := list.NewKeySet[string](len(entries))
-	for _, entry := range entries {
-		keys.Add(value.Key(dynamic(entry)))
+	keys := list.NewValueSet(len(entries))
+	for keys.NeedsKeys() {
+		for _, entry := range entries {
+			keys.Add(dynamic(entry))
+		}
 	}
-	return list.Dedupe(slices.Clone(entries), keys)
+	return list.Dedupe(slices.Clone(entries), keys.IsNew())
 }
 
 // Compact gives the entries that are not null.
@@ -78,13 +80,17 @@ func Pluck(entries []value.Value, field string) []value.Value {
 	return value.MapList(entries, func(entry value.Value) value.Value { return entry.Field(field) })
 }
 
-// GroupBy gives a group for each key, in the order first met. Keys are the same where [value.Compare] finds them so.
+// GroupBy gives a group for each key, in the order first met. Keys are the same where == finds them so.
 func GroupBy[T, K, G any](entries []T, keyOf func(T) K, dynamic func(K) value.Value, groupOf func(K, []T) G) []G {
 	var groups [][]T
 	var key []byte
 	positions := map[string]int{}
+	var reading value.Reading
 	for _, entry := range entries {
-		key = value.AppendKey(key[:0], dynamic(keyOf(entry)))
+		reading.Learn(dynamic(keyOf(entry)))
+	}
+	for _, entry := range entries {
+		key = value.AppendKey(key[:0], reading.Read(dynamic(keyOf(entry))))
 		at, known := positions[string(key)]
 		if !known {
 			at, groups = len(groups), append(groups, nil)

@@ -9,7 +9,7 @@ type Items[T any] struct {
 	At  func(i int) T
 	// Record, if set, gives the text of an item. Unlike At, it may be called from several goroutines.
 	Record func(i int) value.Record
-	// Verbatim says that an item is just what its Record spells. One with a decimal is not, since only its type tells that.
+	// Verbatim says that two items are equal if their Records are. That is not so with a decimal, of which all digits count.
 	Verbatim bool
 }
 

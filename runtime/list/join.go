@@ -117,8 +117,7 @@ func Compare(a, b Side, on string) (result Comparison, err error) {
 	}
 	matched := make([]bool, b.items.Len)
 	result.Same = make([]uint32, 0, min(a.items.Len, b.items.Len))
-	decided := a.items.Verbatim && b.items.Verbatim
-	found := first.match(second, index, decided)
+	found := first.match(second, index, a.items.Verbatim && b.items.Verbatim)
 	for position, at := range found.at {
 		i := uint32(position)
 		if at == none {
@@ -126,7 +125,7 @@ func Compare(a, b Side, on string) (result Comparison, err error) {
 			continue
 		}
 		matched[at] = true
-		if found.equal[i] || !decided && a.items.At(position).Equal(b.items.At(int(at))) {
+		if found.verdicts[i] == equal || found.verdicts[i] == undecided && a.items.At(position).Equal(b.items.At(int(at))) {
 			result.Same = append(result.Same, i)
 		} else {
 			result.Different = append(result.Different, Pair{i, at})

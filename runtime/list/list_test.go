@@ -67,7 +67,7 @@ func TestDedupeKeepsTheFirst(t *testing.T) {
 			seen[key], want = true, append(want, i)
 		}
 	}
-	if got := list.Dedupe(all, keys); !slices.Equal(got, want) {
+	if got := list.Dedupe(all, keys.IsNew()); !slices.Equal(got, want) {
 		t.Errorf("got %d items, want the %d that are first with their keys", len(got), len(want))
 	}
 }
@@ -144,6 +144,29 @@ func TestCompareGoesByValuesAndNotByTheirText(t *testing.T) {
 		counts := []int{len(got.Same), len(got.Different), len(got.OnlyA), len(got.OnlyB)}
 		if err != nil || !slices.Equal(counts, []int{n / 2, n / 4, n / 4, n / 4}) {
 			t.Errorf("verbatim %v: got %v, %v", verbatim, counts, err)
+		}
+	}
+}
+
+func TestALateTimeIsTheSameKeyAsItsText(t *testing.T) {
+	instant, _ := value.ParseTime("2026-03-01")
+	keyed := func(v value.Value) value.Value {
+		return value.Object(value.Member{Key: "id", Value: value.List([]value.Value{value.Int(1), v})})
+	}
+	texts := value.MapList([]value.Value{value.String("2026-03-01T01:00:00+01:00"), value.String("2026-03-01"), value.String("x")}, keyed)
+	times := value.MapList([]value.Value{value.Null(), value.Time(instant)}, keyed)
+	if got, err := list.Merge(held(itemsOf(texts), true), list.Values(itemsOf(times)), "id", list.Inner); err != nil || got.Len != 2 {
+		t.Errorf("merged %s, %v", show(got), err)
+	}
+	for want, all := range map[int][]value.Value{3: slices.Concat(texts, times), 4: slices.Concat(texts, times[:1])} {
+		keys := list.NewValueSet(len(all))
+		for keys.NeedsKeys() {
+			for _, key := range all {
+				keys.Add(key)
+			}
+		}
+		if got := list.Dedupe(all, keys.IsNew()); len(got) != want {
+			t.Errorf("kept %s, want %d keys", show(itemsOf(got)), want)
 		}
 	}
 }

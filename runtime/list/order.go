@@ -5,6 +5,8 @@ package list
 import (
 	"hash/maphash"
 	"sort"
+
+	"github.com/flowc-dev/flowc/runtime/value"
 )
 
 // Sort returns the items in the order of their keys; keys[i] belongs to items[i]. Items with equal keys keep their
@@ -77,11 +79,45 @@ func (s *KeySet[K]) Add(key K) {
 	s.isNew = append(s.isNew, isNew)
 }
 
-// Dedupe returns the first item for each key, in order. keys has taken the key of each item. It works in place.
-func Dedupe[T any, K comparable](items []T, keys *KeySet[K]) []T {
+// IsNew tells for each item whether it is the first with its key.
+func (s *KeySet[K]) IsNew() []bool { return s.isNew }
+
+// A ValueSet is a KeySet for keys of any kind. A late key can change how the earlier ones are read (see value.Reading),
+// and those are not kept, so it may need all the keys a second time.
+type ValueSet struct {
+	*KeySet[string]
+	n       int
+	reading value.Reading
+	stale   bool
+}
+
+// NewValueSet returns a set for the keys of n items.
+func NewValueSet(n int) *ValueSet { return &ValueSet{n: n, stale: true} }
+
+// NeedsKeys reports whether the set is to be given all the keys, from the first.
+func (s *ValueSet) NeedsKeys() bool {
+	if !s.stale {
+		return false
+	}
+	s.KeySet, s.stale = NewKeySet[string](s.n), false
+	return true
+}
+
+// Add takes the key of the next item.
+func (s *ValueSet) Add(key value.Value) {
+	if s.reading.Learn(key) && s.count > 0 {
+		s.stale = true
+	}
+	if !s.stale {
+		s.KeySet.Add(value.Key(s.reading.Read(key)))
+	}
+}
+
+// Dedupe returns the items that are new, in order. It works in place.
+func Dedupe[T any](items []T, isNew []bool) []T {
 	kept := items[:0]
-	for i, isNew := range keys.isNew {
-		if isNew {
+	for i := range isNew {
+		if isNew[i] {
 			kept = append(kept, items[i])
 		}
 	}

@@ -19,13 +19,14 @@ type Side struct {
 	declaredKey func(i int) value.Value
 }
 
-// Records returns a side whose type declares the field to match, which key reads. An item is made dynamic only for
-// as long as it is needed.
+// Records returns a side of typed items. key reads the field to match, and is nil unless their type declares it. An item
+// is made dynamic only for as long as it is needed.
 func Records[T any](items Items[T], dynamic, key func(T) value.Value) Side {
-	return Side{
-		Items[value.Value]{items.Len, func(i int) value.Value { return dynamic(items.At(i)) }, items.Record, items.Verbatim},
-		func(i int) value.Value { return key(items.At(i)) },
+	side := Values(Items[value.Value]{items.Len, func(i int) value.Value { return dynamic(items.At(i)) }, items.Record, items.Verbatim})
+	if key != nil {
+		side.declaredKey = func(i int) value.Value { return key(items.At(i)) }
 	}
+	return side
 }
 
 // Values returns a side of any items.
@@ -41,13 +42,31 @@ type keyedSide struct {
 	on, wire string
 	hashes   []uint32
 	decoder  value.Decoder
+	reading  *value.Reading // that of both sides
+	relearnt bool           // the reading changed while the keys were hashed
 }
 
 // keyed hashes the keys of two sides.
 func keyed(a, b Side, on string) (first, second *keyedSide, err error) {
-	first, second = &keyedSide{Side: a, on: on, wire: "first"}, &keyedSide{Side: b, on: on, wire: "second"}
-	seed := maphash.MakeSeed()
-	return first, second, atOnce(first, second, func(s *keyedSide) error { return s.hashKeys(seed) })
+	reading, seed := new(value.Reading), maphash.MakeSeed()
+	first, second = &keyedSide{Side: a, on: on, wire: "first", reading: reading}, &keyedSide{Side: b, on: on, wire: "second", reading: reading}
+	first.learnDeclaredKey()
+	second.learnDeclaredKey()
+	hash := func(s *keyedSide) error { return s.hashKeys(seed) }
+	if err = atOnce(first, second, hash); err == nil && (first.relearnt || second.relearnt) {
+		err = atOnce(first, second, hash)
+	}
+	return first, second, err
+}
+
+// learnDeclaredKey tells the reading of a key's declared type, which the text of an item does not show.
+func (s *keyedSide) learnDeclaredKey() {
+	for i := 0; s.declaredKey != nil && i < s.items.Len; i++ {
+		if key := s.declaredKey(i); !key.IsNull() {
+			s.reading.Learn(key)
+			return
+		}
+	}
 }
 
 // atOnce does some work on each side, at the same time if their items allow it.
@@ -72,8 +91,11 @@ func (s *keyedSide) hashKeys(seed maphash.Seed) error {
 			return fmt.Errorf("item %d of the %s wire is %s, so it has no field %q", i, s.wire, s.item(i).Describe(), s.on)
 		}
 		found = found || has
+		if s.items.Record == nil && s.reading.Learn(key) { // Sides that have text share the reading between goroutines.
+			s.relearnt = true
+		}
 		if !key.IsNull() {
-			s.hashes[i] = max(uint32(value.Hash(seed, key)), noKey+1)
+			s.hashes[i] = max(uint32(value.Hash(seed, s.reading.Read(key))), noKey+1)
 		}
 	}
 	if !found {
@@ -96,14 +118,16 @@ func (s *keyedSide) lookup(i int) (value.Value, bool) {
 	case s.items.Record != nil:
 		return s.decoder.Lookup(s.items.Record(i), s.on)
 	case s.declaredKey != nil:
-		return s.declaredKey(i), true
+		if key := s.declaredKey(i); !key.IsNull() {
+			return key, true
+		}
 	}
 	return s.items.At(i).Lookup(s.on)
 }
 
 func (s *keyedSide) key(i uint32) value.Value {
 	key, _ := s.lookup(int(i))
-	return key
+	return s.reading.Read(key)
 }
 
 // sameKey reports whether the item at i has the same key as the other side's at j.
@@ -131,18 +155,27 @@ func (s *keyedSide) index(repeated func(i, next uint32)) index {
 
 // matches tells, for each item of one side, the first item on the other side that has its key.
 type matches struct {
-	at    []uint32 // or none
-	equal []bool   // The two are known to be equal.
+	at       []uint32 // or none
+	verdicts []verdict
 }
+
+// A verdict is what the text of two items shows.
+type verdict uint8
+
+const (
+	undecided verdict = iota // Their types must tell.
+	equal
+	unequal
+)
 
 // groupSize is how many items are looked up together.
 const groupSize = 128
 
 // match finds the match of each item, on all processors if the items allow it. x is the other side's index.
-// With decide, for which both sides must be Verbatim, it also finds all the equal pairs while their text is at hand.
+// With decide, for which both sides must be Verbatim, it also compares the pairs while their text is at hand.
 func (s *keyedSide) match(other *keyedSide, x index, decide bool) matches {
 	n := len(s.hashes)
-	found := matches{make([]uint32, n), make([]bool, n)}
+	found := matches{make([]uint32, n), make([]verdict, n)}
 	var taken atomic.Int64
 	work := func() {
 		const share = 32 * groupSize
@@ -174,7 +207,7 @@ func (s *keyedSide) match(other *keyedSide, x index, decide bool) matches {
 // taken for the whole group in a short loop of its own, in which the processor waits for many misses at once.
 func (s *keyedSide) matchGroup(other *keyedSide, x index, start int, found matches) {
 	hashes := s.hashes[start:min(start+groupSize, len(s.hashes))]
-	at, sameText := found.at[start:], found.equal[start:]
+	at, verdicts := found.at[start:], found.verdicts[start:]
 	x.prefetch(hashes)
 	for j, hash := range hashes {
 		at[j] = x.find(hash, func(uint32) bool { return true })
@@ -187,11 +220,13 @@ func (s *keyedSide) matchGroup(other *keyedSide, x index, start int, found match
 			}
 		}
 		for j := range hashes {
-			sameText[j] = texts[j].SameText(s.items.Record(start + j))
+			if texts[j].SameText(s.items.Record(start + j)) {
+				verdicts[j] = equal
+			}
 		}
 	}
 	for j, hash := range hashes {
-		if at[j] != none && !sameText[j] {
+		if at[j] != none && verdicts[j] != equal {
 			at[j] = x.find(hash, func(candidate uint32) bool { return s.sameKey(uint32(start+j), other, candidate) })
 		}
 	}
@@ -200,8 +235,13 @@ func (s *keyedSide) matchGroup(other *keyedSide, x index, start int, found match
 // decideGroup compares the pairs of a group that are not spelled alike.
 func (s *keyedSide) decideGroup(other *keyedSide, start int, found matches) {
 	for i := start; i < min(start+groupSize, len(found.at)); i++ {
-		if found.at[i] != none && !found.equal[i] {
-			found.equal[i] = s.item(i).Equal(other.item(int(found.at[i])))
+		if found.at[i] == none || found.verdicts[i] == equal {
+			continue
+		}
+		if a, b := s.item(i), other.item(int(found.at[i])); a.Equal(b) {
+			found.verdicts[i] = equal
+		} else if !value.MayEqual(a, b) {
+			found.verdicts[i] = unequal
 		}
 	}
 }

@@ -59,6 +59,9 @@ func (c *Compiler) apply(e *model.Filter, x operand) (string, *types.Type) {
 	if strings.Contains(f.code, "$value") {
 		replacements = append(replacements, "$value", c.Types.ValueFunc(t.Elem))
 	}
+	if strings.Contains(f.code, "$key") {
+		replacements = append(replacements, "$key", c.Types.KeyFunc(t.Elem))
+	}
 	for i, param := range f.params {
 		arg := param.fallback
 		if i < len(e.Args) {
@@ -127,5 +130,5 @@ func (c *Compiler) groupBy(e *model.Filter, x operand) (string, *types.Type) {
 	keyOf := fmt.Sprintf("func(%s %s) %s { return %s }", entry, c.Types.Type(list.Elem, ""), goKey, read)
 	groupOf := fmt.Sprintf("func(%s %s, %s %s) %s { return %s }",
 		key, goKey, items, c.Types.Type(list, ""), c.Types.Type(group, "group"), c.Types.Struct(group, "group", key, items))
-	return call("filter.GroupBy", entries, keyOf, c.Types.ValueFunc(keyType), groupOf), types.ListOf(group)
+	return call("filter.GroupBy", entries, keyOf, c.Types.KeyFunc(keyType), groupOf), types.ListOf(group)
 }

@@ -71,22 +71,28 @@ func (c *Compiler) list(e *model.List, want *types.Type) (string, *types.Type) {
 
 // object gives a struct or, where a dynamic value is wanted, builds that directly.
 func (c *Compiler) object(e *model.Object, want *types.Type) (string, *types.Type) {
-	fields := make([]string, len(e.Entries))
-	if !gotype.IsValue(want) && !gotype.IsValue(e.T) {
-		c.Types.Type(e.T, c.Hint)
-		for i, entry := range e.Entries {
-			fields[i] = c.As(entry.Value, e.T.Fields[i].Type)
-		}
-		return c.Types.Struct(e.T, c.Hint, fields...), e.T
+	if gotype.IsValue(want) || gotype.IsValue(e.T) {
+		return c.dynamicObject(e, c.Value), types.Any
 	}
+	fields := make([]string, len(e.Entries))
+	c.Types.Type(e.T, c.Hint)
+	for i, entry := range e.Entries {
+		fields[i] = c.As(entry.Value, e.T.Fields[i].Type)
+	}
+	return c.Types.Struct(e.T, c.Hint, fields...), e.T
+}
+
+// dynamicObject gives a value.Value, with compile for each field.
+func (c *Compiler) dynamicObject(e *model.Object, compile func(model.Expr) string) string {
+	fields := make([]string, len(e.Entries))
 	for i, entry := range e.Entries {
 		key := strconv.Quote(entry.Key)
 		if entry.Computed != nil {
 			key = c.As(entry.Computed, types.String)
 		}
-		fields[i] = gotype.Member(key, c.Value(entry.Value))
+		fields[i] = gotype.Member(key, compile(entry.Value))
 	}
-	return "value.Object(" + gotype.Items(fields) + ")", types.Any
+	return "value.Object(" + gotype.Items(fields) + ")"
 }
 
 func (c *Compiler) each(e *model.Each) (string, *types.Type) {

@@ -106,7 +106,7 @@ func (c *Compiler) equal(e *model.Binary) string {
 	if isNull(y) && x.Type().Nullable() {
 		return test(c.Expr(x), x.Type())
 	}
-	return not + call(c.Value(x)+".Equal", c.Value(y))
+	return not + call(c.Key(x)+".Equal", c.Key(y))
 }
 
 func (c *Compiler) order(e *model.Binary) string {
@@ -126,5 +126,5 @@ func (c *Compiler) in(e, part, whole model.Expr) string {
 	case w.Kind == types.ListKind && types.Identical(w.Elem, p):
 		return "slices.Contains(" + c.Expr(whole) + ", " + c.Expr(part) + ")"
 	}
-	return c.body(e).Try("found", call("value.In", c.Value(part), c.Value(whole)))
+	return c.body(e).Try("found", call("value.In", c.Key(part), c.Key(whole)))
 }

@@ -11,7 +11,7 @@ import (
 type overload struct {
 	on, gives *types.Type
 	// code has $x for the operand, $1 and $2 for the arguments, and $value for
-	// the function that makes a list's entry dynamic.
+	// the function that makes a list's entry dynamic, or $key if the entry is only compared.
 	code   string
 	fails  bool
 	params []param
@@ -99,10 +99,10 @@ func filterTable() map[string][]overload {
 		"min":      {failing(entries, anEntry, "filter.Min($x, $value)")},
 		"max":      {failing(entries, anEntry, "filter.Max($x, $value)")},
 		"join":     {pure(entries, text, "filter.Join($x, $value, $1)", param{text, `", "`})},
-		"sort":     {pure(entries, entries, "filter.Sort($x, $value)"), pure(entries, entries, "filter.SortBy($x, $value, $1)", aText)},
+		"sort":     {pure(entries, entries, "filter.Sort($x, $key)"), pure(entries, entries, "filter.SortBy($x, $key, $1)", aText)},
 		"group_by": {{on: entries, params: []param{aText}}}, // Compiler.groupBy writes its code.
 		"reverse":  {pure(entries, entries, "filter.Reverse($x)")},
-		"unique":   {pure(entries, entries, "filter.Unique($x, $value)")},
+		"unique":   {pure(entries, entries, "filter.Unique($x, $key)")},
 		"compact":  {pure(entries, entries, "filter.Compact($x, $value)")},
 		"flatten":  {pure(types.AnyList, types.AnyList, "filter.Flatten($x)")},
 		"keys":     {failing(dynamic, texts, "filter.Keys($x)")},

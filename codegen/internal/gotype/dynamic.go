@@ -8,22 +8,36 @@ import (
 )
 
 // ToValue gives code, a t, as a value.Value.
-func (f *File) ToValue(code string, t *types.Type) string {
+func (f *File) ToValue(code string, t *types.Type) string { return f.dynamic(code, t, false) }
+
+// ValueFunc gives a func(T) value.Value for t.
+func (f *File) ValueFunc(t *types.Type) string { return f.dynamicFunc(t, false) }
+
+// ToKey is [File.ToValue] for a value that is only to be compared. An object that is passed on keeps the spelling of
+// its times and durations, which are therefore strings. In a key they are what the type declares.
+func (f *File) ToKey(code string, t *types.Type) string { return f.dynamic(code, t, true) }
+
+// KeyFunc is [File.ValueFunc] for [File.ToKey].
+func (f *File) KeyFunc(t *types.Type) string { return f.dynamicFunc(t, true) }
+
+// HidesTime reports whether [File.ToKey] differs from [File.ToValue] for t.
+func (f *File) HidesTime(t *types.Type) bool { return f.typeIDs.of(t).hidesTime }
+
+func (f *File) dynamic(code string, t *types.Type, asKey bool) string {
 	switch {
 	case IsValue(t):
 		return code
 	case t.Optional:
-		return fmt.Sprintf("value.OptValue(%s, %s)", code, f.ValueFunc(t.Required()))
+		return fmt.Sprintf("value.OptValue(%s, %s)", code, f.dynamicFunc(t.Required(), asKey))
 	case t.Kind == types.ListKind && IsValue(t.Elem):
 		return "value.List(" + code + ")"
 	case t.Kind == types.ListKind:
-		return fmt.Sprintf("value.ListOf(%s, %s)", code, f.ValueFunc(t.Elem))
+		return fmt.Sprintf("value.ListOf(%s, %s)", code, f.dynamicFunc(t.Elem, asKey))
 	}
-	return f.ValueFunc(t) + "(" + Untyped(code) + ")"
+	return f.dynamicFunc(t, asKey) + "(" + Untyped(code) + ")"
 }
 
-// ValueFunc gives a func(T) value.Value for t.
-func (f *File) ValueFunc(t *types.Type) string {
+func (f *File) dynamicFunc(t *types.Type, asKey bool) string {
 	switch {
 	case IsValue(t):
 		return "value.Self"
@@ -31,17 +45,20 @@ func (f *File) ValueFunc(t *types.Type) string {
 		return scalarOf(t.Kind).toValue
 	}
 	key := declKey{job: "value", from: f.typeIDs.of(t).shape}
-	return f.declare(key, func() string { return f.title(t) + " value" }, func(w *writer, name string) {
+	if asKey = asKey && f.HidesTime(t); asKey {
+		key.job = "key"
+	}
+	return f.declare(key, func() string { return f.title(t) + " " + key.job }, func(w *writer, name string) {
 		w.line("func %s(v %s) value.Value {", name, f.Type(t, ""))
 		if t.Kind != types.ObjectKind || t.Optional {
-			w.line("return %s\n}", f.ToValue("v", t))
+			w.line("return %s\n}", f.dynamic("v", t, asKey))
 			return
 		}
 		members := make([]string, len(t.Fields))
-		var exact []string // JSON does not say that a number is a decimal, so these are not taken from it.
+		var exact []string // JSON does not say that a number is a decimal, or a string a time, so these are not taken from it.
 		for i, field := range t.Fields {
-			members[i] = Member(strconv.Quote(field.Name), f.ToValue("v."+f.structOf(t, "").fields[i], field.Type))
-			if f.typeIDs.of(field.Type).hasDecimal {
+			members[i] = Member(strconv.Quote(field.Name), f.dynamic("v."+f.structOf(t, "").fields[i], field.Type, asKey))
+			if id := f.typeIDs.of(field.Type); id.hasDecimal || asKey && id.hasTime {
 				exact = append(exact, members[i])
 			}
 		}

@@ -13,6 +13,8 @@ type typeID struct {
 	exact      int         // the same where the enforced bounds are too
 	unbounded  *types.Type // the type with no bounds at any depth
 	hasDecimal bool        // it is a decimal, or holds one at any depth
+	hasTime    bool        // likewise for a time or a duration
+	hidesTime  bool        // such a one is in an object that keeps its text
 }
 
 type interner struct {
@@ -31,11 +33,13 @@ func (in interner) of(t *types.Type) typeID {
 	shape := fmt.Append(nil, t.Kind, t.Optional, t.Open)
 	exact := shape[:len(shape):len(shape)]
 	hasDecimal := t.Kind == types.DecimalKind
+	hasTime, hidesTime := t.Kind == types.TimeKind || t.Kind == types.DurationKind, false
 	part := func(name string, t *types.Type) *types.Type {
 		inner := in.of(t)
 		shape = fmt.Appendf(shape, "%q%d", name, inner.shape)
 		exact = fmt.Appendf(exact, "%q%d", name, inner.exact)
 		hasDecimal = hasDecimal || inner.hasDecimal
+		hasTime, hidesTime = hasTime || inner.hasTime, hidesTime || inner.hidesTime
 		return inner.unbounded
 	}
 	if t.Kind == types.ListKind {
@@ -47,7 +51,7 @@ func (in interner) of(t *types.Type) typeID {
 	if isBounded(t) {
 		exact = fmt.Append(exact, t.Bounds.Min, t.Bounds.Max)
 	}
-	result := typeID{in.id(shape), in.id(exact), t, hasDecimal}
+	result := typeID{in.id(shape), in.id(exact), t, hasDecimal, hasTime, hidesTime || t.Open && hasTime}
 	if result.shape != result.exact {
 		result.unbounded = &bare
 	}

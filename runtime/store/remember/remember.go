@@ -71,7 +71,9 @@ func Kept[T any](items []T, decision Decision) []T {
 
 // Claim decides which items of step id are new, given each one's key, and takes their keys for the run. above holds the
 // ticket that each item has from an earlier step, or is nil.
-func Claim(s *runtime.Scope, id runtime.StepID, keys []value.Value, above []int64, lifetime time.Duration) (Decision, error) {
+//
+// If the keys have times inside objects, spelled has them again with those times as text. A table may hold either form.
+func Claim(s *runtime.Scope, id runtime.StepID, keys []value.Value, above []int64, lifetime time.Duration, spelled ...value.Value) (Decision, error) {
 	m, step := memoryOf(s), s.Step(id)
 	if at := slices.IndexFunc(keys, value.Value.IsNull); at >= 0 {
 		return Decision{}, s.Fail(id, fmt.Errorf("by is null for item %d, and remembering that would drop every later item with no key", at))
@@ -80,6 +82,12 @@ func Claim(s *runtime.Scope, id runtime.StepID, keys []value.Value, above []int6
 	r := request{
 		keys: digests(step, keys), mine: record{run: hash(m.run.ID), claim: hash(name)},
 		run: m.run.ID, lifetime: max(lifetime.Milliseconds(), 1), keeps: m.keeps,
+	}
+	if spelled != nil {
+		r.spelled = digests(step, spelled)
+	}
+	if m.run.Remembered != nil {
+		r.mocked = digests(step, readLike(keys, m.run.Remembered(step)))
 	}
 	if err := m.decide(s, step, "dedupe "+name, &r); err != nil {
 		return Decision{}, s.Fail(id, runtime.Fatal(err))
@@ -118,9 +126,20 @@ func digests(step *runtime.Step, keys []value.Value) []digest {
 	return all
 }
 
+// readLike returns a test's keys, which spell their times, with those read as the step's own keys have them.
+func readLike(keys, mocked []value.Value) []value.Value {
+	var reading value.Reading
+	for _, key := range keys {
+		reading.Learn(key)
+	}
+	return slices.Concat(mocked, value.MapList(mocked, reading.Read))
+}
+
 // A request is a claim that is being decided.
 type request struct {
 	keys     []digest
+	spelled  []digest       // see Claim
+	mocked   []digest       // those that a test takes to be remembered
 	wanted   map[digest]int // the position of each key that may be let through
 	kept     []bool
 	mine     record
@@ -147,6 +166,9 @@ func (r *request) remembered(keys []value.Value) value.Value {
 func (m *memory) decide(s *runtime.Scope, step *runtime.Step, noteKey string, r *request) error {
 	noted, _ := s.Noted(noteKey)
 	list := listDigest(r.keys)
+	if r.spelled != nil {
+		list = listDigest(r.spelled) // as journals have it
+	}
 	earlier, decided := parseNote(noted, list, len(r.keys))
 	r.wanted, r.kept = make(map[digest]int, len(r.keys)), make([]bool, len(r.keys))
 	for i, key := range slices.Backward(r.keys) {
@@ -154,10 +176,8 @@ func (m *memory) decide(s *runtime.Scope, step *runtime.Step, noteKey string, r 
 			r.wanted[key] = i
 		}
 	}
-	if m.run.Remembered != nil {
-		for _, key := range digests(step, m.run.Remembered(step)) {
-			delete(r.wanted, key)
-		}
+	for _, key := range r.mocked {
+		delete(r.wanted, key)
 	}
 	for _, at := range r.wanted {
 		r.kept[at] = true
@@ -204,6 +224,9 @@ func (r *request) apply(tx *transaction) error {
 	if err := tx.find(r.wanted, found, tx.changes); err != nil {
 		return err
 	}
+	if err := r.findSpelled(tx, found); err != nil {
+		return err
+	}
 	var changes []record
 	takes := false
 	for at, old := range found {
@@ -214,7 +237,7 @@ func (r *request) apply(tx *transaction) error {
 		case old.run == r.mine.run && old.claim == r.mine.claim: // before the run was resumed
 			takes = true
 		case old.expires > tx.now:
-			old.expires, r.kept[at] = tx.now+r.lifetime, false
+			old.key, old.expires, r.kept[at] = r.keys[at], tx.now+r.lifetime, false
 			changes = append(changes, old)
 		case held && tx.holds(old.run, r.keeps):
 			r.kept[at] = false
@@ -231,6 +254,25 @@ func (r *request) apply(tx *transaction) error {
 	}
 	tx.flush = true
 	return tx.enrol(r.run)
+}
+
+// findSpelled fills in found for the keys that the table has only in their spelled form.
+func (r *request) findSpelled(tx *transaction, found []record) error {
+	if r.spelled == nil {
+		return nil
+	}
+	places, spellings := map[digest]int{}, make([]record, len(r.keys))
+	for i, key := range r.spelled {
+		places[key] = i
+	}
+	err := tx.find(places, spellings, tx.changes)
+	inForce := func(old record) bool { return old.expires > tx.now || old.expires == 0 && tx.holders[old.run] != "" }
+	for i, key := range r.keys {
+		if at, wanted := r.wanted[key]; wanted && !inForce(found[at]) && inForce(spellings[i]) {
+			found[at] = spellings[i]
+		}
+	}
+	return err
 }
 
 // listDigest identifies the keys that a decision was about, which an edit may have changed.

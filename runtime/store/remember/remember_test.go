@@ -218,3 +218,29 @@ func BenchmarkClaim(b *testing.B) {
 		})
 	}
 }
+
+// dedupeTimes lets through the times that are new, each in a list as its key, and returns how many those are.
+func (r *rig) dedupeTimes(asKey func(text string) value.Value, texts ...string) (kept int) {
+	inList := func(v value.Value) value.Value { return value.List([]value.Value{v}) }
+	keys, spelled := value.MapList(value.MapList(texts, asKey), inList), value.MapList(value.MapList(texts, value.String), inList)
+	w := sample.Workflow(func(s *runtime.Scope) ([]byte, error) {
+		decision, err := Claim(s, 0, keys, nil, time.Hour, spelled...)
+		kept = len(Kept(slices.Clone(texts), decision))
+		return []byte("{}"), err
+	}, runtime.Step{Name: "unseen", Remembers: true})
+	r.finish(local.Start(w, local.Request{Trigger: local.Schedule}, r.config()))
+	return kept
+}
+
+func TestAKeyThatWasStoredWithItsTimeAsTextStillMatches(t *testing.T) {
+	asTime := func(text string) value.Value {
+		instant, _ := value.ParseTime(text)
+		return value.Time(instant)
+	}
+	const stored, same, also = "2026-03-01T09:00:00Z", "2026-03-01T10:00:00+01:00", "2026-03-01 09:00"
+	r := newRig(t)
+	got := []int{r.dedupeTimes(value.String, stored), r.dedupeTimes(asTime, same, stored, "2026-03-02"), r.dedupeTimes(asTime, also)}
+	if want := []int{1, 1, 0}; !slices.Equal(got, want) {
+		t.Errorf("the runs let through %v, want %v", got, want)
+	}
+}
