@@ -55,17 +55,19 @@ func defineModule(modulePath, dir string, imports map[string]bool, user userCode
 	definition.Cleanup()
 	sums, sumErr := mergeSums(user.sums())
 	if len(user.modules) == 0 {
-		sums = sumsFor(versions, sums)
+		sums = tidySums(versions, imports, sums)
 	}
 	return map[string][]byte{"go.mod": modfile.Format(definition.Syntax), "go.sum": sums}, errors.Join(err, sumErr)
 }
 
 func requirements(versions map[string]string, imports map[string]bool) []*modfile.Require {
 	var all []*modfile.Require
-	imported := slices.Collect(maps.Keys(imports))
-	for _, path := range slices.Sorted(maps.Keys(versions)) {
-		direct := slices.ContainsFunc(imported, func(pkg string) bool { return strings.HasPrefix(pkg+"/", path+"/") })
-		all = append(all, &modfile.Require{Mod: module.Version{Path: path, Version: versions[path]}, Indirect: !direct})
+	paths, direct := slices.Sorted(maps.Keys(versions)), map[string]bool{}
+	for pkg := range imports {
+		direct[providerOf(paths, pkg)] = true
+	}
+	for _, path := range paths {
+		all = append(all, &modfile.Require{Mod: module.Version{Path: path, Version: versions[path]}, Indirect: !direct[path]})
 	}
 	return all
 }
@@ -86,16 +88,6 @@ func mergeSums(paths []string) ([]byte, error) {
 	lines := strings.FieldsFunc(string(all), func(r rune) bool { return r == '\n' || r == '\r' })
 	slices.Sort(lines)
 	return []byte(strings.Join(slices.Compact(lines), "\n") + "\n"), nil
-}
-
-// sumsFor returns the lines of a go.sum that are about the given versions of modules.
-func sumsFor(versions map[string]string, sums []byte) (kept []byte) {
-	for line := range strings.Lines(string(sums)) {
-		if fields := strings.Fields(line); versions[fields[0]] == strings.TrimSuffix(fields[1], "/go.mod") {
-			kept = append(kept, line...)
-		}
-	}
-	return kept
 }
 
 // relativeFolder spells target as a replace directive in dir wants it.

@@ -8,6 +8,7 @@ import (
 )
 
 //go:generate go test -run TestIndirectModulesAreListed -update
+//go:generate go test -run TestAModuleIsTidy -update
 
 // indirectModules has a line for each package that the runtime imports and that draws on modules besides its own: its
 // path, and then those modules. With this table, a tidy go.mod can be written with no go command and no network.
@@ -37,10 +38,19 @@ func neededVersions(bundled *modfile.File, imports map[string]bool) map[string]s
 	return versions
 }
 
-// moduleOf returns the required module that provides a package, or "". One module may lie inside another's path.
-func moduleOf(bundled *modfile.File, pkg string) (longest string) {
-	for _, required := range bundled.Require {
-		if path := required.Mod.Path; strings.HasPrefix(pkg+"/", path+"/") && len(path) > len(longest) {
+// moduleOf returns the required module that provides a package, or "".
+func moduleOf(bundled *modfile.File, pkg string) string {
+	paths := make([]string, len(bundled.Require))
+	for i, required := range bundled.Require {
+		paths[i] = required.Mod.Path
+	}
+	return providerOf(paths, pkg)
+}
+
+// providerOf returns the one of some modules that provides a package, or "". One module may lie inside another's path.
+func providerOf(modules []string, pkg string) (longest string) {
+	for _, path := range modules {
+		if strings.HasPrefix(pkg+"/", path+"/") && len(path) > len(longest) {
 			longest = path
 		}
 	}

@@ -17,20 +17,35 @@ import (
 	"github.com/flowc-dev/flowc/internal/test/testtool"
 )
 
-var update = flag.Bool("update", false, "rewrite indirect.txt")
+var update = flag.Bool("update", false, "rewrite indirect.txt and sums.txt")
+
+// publicPackages returns the folders of the runtime that a workflow may import.
+func publicPackages(t *testing.T) (names []string) {
+	must(t, fs.WalkDir(flowc.Bundle, "runtime", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && holdsGo(name) && !strings.Contains(name, "/internal/") && !strings.Contains(name, "/testdata") {
+			names = append(names, name)
+		}
+		return err
+	}))
+	return names
+}
+
+// outsideImports returns the packages of other modules that some folders of the runtime import, directly or through others.
+func outsideImports(t *testing.T, names ...string) []string {
+	bundled, err := bundledModule()
+	must(t, err)
+	tree := sourceTree{module: "all", files: map[string][]byte{}, imports: map[string]bool{}}
+	for _, name := range names {
+		must(t, tree.addPackage(name))
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(tree.imports)), func(pkg string) bool { return moduleOf(bundled, pkg) == "" })
+}
 
 func TestIndirectModulesAreListed(t *testing.T) {
 	testtool.SkipIfShort(t)
 	bundled, err := bundledModule()
 	must(t, err)
-	tree := sourceTree{module: "all", files: map[string][]byte{}, imports: map[string]bool{}}
-	must(t, fs.WalkDir(flowc.Bundle, "runtime", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.IsDir() || !holdsGo(name) || strings.Contains(name, "/internal/") || strings.Contains(name, "/testdata") {
-			return err
-		}
-		return tree.addPackage(name) // which adds the internal packages that a workflow can reach
-	}))
-	outside := slices.DeleteFunc(slices.Sorted(maps.Keys(tree.imports)), func(pkg string) bool { return moduleOf(bundled, pkg) == "" })
+	outside := outsideImports(t, publicPackages(t)...)
 
 	needs := map[string][]string{}
 	for _, system := range []string{"linux", "darwin", "windows"} {
