@@ -148,10 +148,10 @@ func readCollected[T any](s *runtime.Scope, id runtime.StepID, path string, form
 // beginRead checks that a file can be read, and ties the run to its content.
 func beginRead(s *runtime.Scope, id runtime.StepID, path string, options []ReadOption) (from source, sum checksum, err error) {
 	from.name, from.keys = path, keysOf(s.Run())
-	if s.Traced() {
-		err = from.findAgain(s)
-	} else {
-		from.path, err = Current(s, path)
+	from.path, err = Current(s, path)
+	written := from.path != path
+	if err == nil && s.Traced() {
+		err = from.findAgain(s, written)
 	}
 	if err != nil {
 		return from, sum, err
@@ -160,7 +160,7 @@ func beginRead(s *runtime.Scope, id runtime.StepID, path string, options []ReadO
 		apply(&from)
 	}
 	if holdsOwnText(s, from.path) {
-		from.encoding = nil
+		from.encoding, from.keys = nil, stagingOf(s).keys
 	}
 	if isRemoteFile(s, from.path) {
 		if from.path, err = fetch(s, id, from.path); err != nil {
@@ -179,7 +179,7 @@ func beginRead(s *runtime.Scope, id runtime.StepID, path string, options []ReadO
 	if err != nil {
 		return from, sum, cannot("read", path, err)
 	}
-	if err := from.loadSheet(); err != nil || from.path != path && !s.Traced() { // a resumed run writes the same again
+	if err := from.loadSheet(); err != nil || written { // a resumed run writes the same again
 		return from, sum, err
 	}
 	size := info.Size()

@@ -99,6 +99,9 @@ func (st *staging) isRemote() bool { return st.run != nil && st.run.FilesElsewhe
 // locate returns where a path leads. A remote file cannot be looked up, so it is treated like a stream, and no draft is
 // made beside it.
 func (st *staging) locate(name string) (location, error) {
+	if st.replay != nil {
+		return st.replay.locate(name), nil
+	}
 	if !st.isRemote() {
 		return locate(name)
 	}

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 
 	"github.com/flowc-dev/flowc/runtime"
+	"github.com/flowc-dev/flowc/runtime/internal/crypt"
 	"github.com/flowc-dev/flowc/runtime/value"
 )
 
@@ -22,15 +23,15 @@ const maxPending = 256 << 10
 //	Commit      Appends are made (see append_commit.go), and then each draft is renamed over its file.
 //	Close       The spool and the drafts' folder are removed, whether or not the run succeeded.
 type staging struct {
-	run       *runtime.Run     // nil inside Deliver
-	trial     bool             // the run is cut short by --first
-	keys      *runtime.Secrets // for downloads and snapshots, which are encrypted
-	targets   []*target
-	byName    map[string]*target     // by the path as the workflow gives it
-	byPath    map[string]*target     // by the real path
-	probed    map[string]bool        // the folders that are known to be writable
-	read      map[string]fs.FileInfo // see noteVersion
-	unwritten map[string]bool        // see leaveUnwritten
+	run     *runtime.Run     // nil inside Deliver
+	trial   bool             // the run is cut short by --first
+	keys    *runtime.Secrets // for downloads and snapshots, which are encrypted
+	targets []*target
+	byName  map[string]*target     // by the path as the workflow gives it
+	byPath  map[string]*target     // by the real path
+	probed  map[string]bool        // the folders that are known to be writable
+	read    map[string]fs.FileInfo // see noteVersion
+	replay  *replay                // nil unless the run is one
 
 	latest   *target
 	latestTo destination
@@ -63,7 +64,11 @@ type target struct {
 func stagingOf(s *runtime.Scope) *staging {
 	run := s.Run()
 	if run.Staging == nil {
-		run.Staging = newStaging(run, keysOf(run))
+		keys := keysOf(run)
+		if s.Traced() { // Nobody can then read what a killed replay leaves.
+			keys = crypt.ProcessKeys()
+		}
+		run.Staging = newStaging(run, keys)
 	}
 	return run.Staging.(*staging)
 }
@@ -72,7 +77,7 @@ func newStaging(run *runtime.Run, keys *runtime.Secrets) *staging {
 	return &staging{
 		run: run, trial: run != nil && run.First.Set, keys: keys, byName: map[string]*target{}, byPath: map[string]*target{},
 		probed: map[string]bool{}, drafts: map[string]string{},
-		read: map[string]fs.FileInfo{}, unwritten: map[string]bool{},
+		read: map[string]fs.FileInfo{}, replay: replayOf(run),
 	}
 }
 
@@ -115,7 +120,7 @@ func (st *staging) open(name string, format Format, appends bool) (*target, erro
 	if err == nil && st.byPath[where.path] != nil {
 		return st.byPath[where.path], nil
 	}
-	if err == nil {
+	if err == nil && st.replay == nil {
 		err = where.checkWritable(st.probed)
 	}
 	if err != nil {

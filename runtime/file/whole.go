@@ -16,8 +16,7 @@ import (
 // Stage has the run replace path with a finished file, such as a download. If
 // the run succeeds the finished file is removed, and otherwise it is left alone.
 func Stage(s *runtime.Scope, path, finished string) error {
-	if s.Traced() {
-		leaveUnwritten(s, path)
+	if s.Traced() && skipDownload(s, path, finished) {
 		return nil
 	}
 	st := stagingOf(s)

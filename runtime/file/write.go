@@ -38,7 +38,7 @@ func (to destination) String() string {
 }
 
 func declare(s *runtime.Scope, id runtime.StepID, to destination) error {
-	if s.DryRun() || s.Traced() {
+	if s.DryRun() || dropsWrite(s, to) {
 		return nil
 	}
 	target, err := stagingOf(s).target(to)
@@ -84,8 +84,7 @@ func write[T any](s *runtime.Scope, id runtime.StepID, to destination, codec *va
 		return s.Fail(id, err)
 	}
 	s.NoteWrite()
-	if s.Traced() {
-		leaveUnwritten(s, to.name)
+	if s.Traced() && skipWrite(s, to) {
 		return nil
 	}
 	if s.Parallel() {
