@@ -12,8 +12,8 @@ import (
 func setUpShow(app *App, flags *flag.FlagSet) func(context.Context, []string) error {
 	asJSON := flags.Bool("json", false, "print JSON")
 	asHTML := flags.Bool("html", false, "print one web page, with a pager for the items")
-	asTest := flags.Bool("as-test", false, "print a test block with the run's inputs and replies, in which strings are replaced")
-	realData := flags.Bool("real-data", false, "with --as-test, leave the strings as they are")
+	asTest := flags.Bool("as-test", false, "print a test block with the run's inputs and replies, in which data is replaced")
+	realData := flags.Bool("real-data", false, "with --as-test, leave the data as it is")
 	noReplay := flags.Bool("no-replay", false, "show only what the journal holds, and read none of the run's files")
 	var filter show.Filter
 	flags.BoolVar(&filter.Failed, "failed", false, "show only the items that failed")

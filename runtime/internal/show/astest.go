@@ -12,7 +12,7 @@ import (
 	"github.com/flowc-dev/flowc/runtime/value"
 )
 
-// WriteTest writes a test block that gives the workflow what a run was given. Unless realData is set, the strings in
+// WriteTest writes a test block that gives the workflow what a run was given. Unless realData is set, the data in
 // it are stand-ins.
 func WriteTest(ctx context.Context, w io.Writer, workflow *runtime.Workflow, entry history.Entry, config local.Config, realData bool) error {
 	run, err := entry.Read(nil)
@@ -36,13 +36,16 @@ func WriteTest(ctx context.Context, w io.Writer, workflow *runtime.Workflow, ent
 		notes = append(notes, "Mocks cannot give all that this run met, so the test takes another path than the run did.")
 	}
 	if !realData {
-		var needed []string
-		test, needed = test.disguised(func(other script) bool {
+		var needed, kept []string
+		test, needed, kept = test.disguised(func(other script) bool {
 			outcome, _ := other.try(ctx)
 			return outcome == baseline
 		})
 		if needed != nil {
 			notes = append(notes, "The stand-ins take the test down another path than the run's. Edit these, or use --real-data: "+strings.Join(needed, ", "))
+		}
+		if kept != nil {
+			notes = append(notes, "Real numbers or dates remain, since no stand-in was found that keeps to the run's path. Check these before you commit: "+strings.Join(kept, ", "))
 		}
 	}
 	if ctx.Err() != nil {
