@@ -74,7 +74,7 @@ func (c *clause) match(p *parser, where placement) {
 		c.node, r = matched.node(Place{c.span}), stopped
 		c.finish(r, err)
 	} else {
-		r = read(&tokenSlice{tokens: p.tokens})
+		r = &reader{tokens: p.tokens}
 		if meant := flowSpelling(c.keyword.Text, r.around(1), where); meant != "" {
 			r.fail(c.keyword.Span, "no statement starts with %q; write %s", c.keyword.Text, meant)
 		} else {
@@ -91,8 +91,8 @@ func (c *clause) match(p *parser, where placement) {
 func (c *clause) finish(r *reader, err error) {
 	needsBody := c.production.body != 0 && c.keyword.Text != "loop"
 	t, expected := r.Peek(), ""
-	if err != nil && t.Type != tokenError && r.RawCursor() > 0 {
-		expected = c.production.expectedLiteral(r.Range(0, r.RawCursor()))
+	if err != nil && t.Type != tokenError && r.cursor > 0 {
+		expected = c.production.expectedLiteral(r.tokens[:r.cursor])
 	}
 	switch {
 	case t.Type == tokenError:

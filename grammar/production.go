@@ -102,7 +102,7 @@ func (l *lazy[S]) match(tokens []token) (syntax, *reader, error) {
 		l.parser = participle.MustBuild[S](participle.Lexer(definition{}), participle.UseLookahead(0))
 		l.trailing = append(l.trailing, participle.AllowTrailing(true))
 	})
-	stream, _ := lexer.Upgrade(&sliceLexer{tokenSlice{tokens: tokens}}) // A sliceLexer never fails.
+	stream, _ := lexer.Upgrade(&sliceLexer{reader{tokens: tokens}}) // A sliceLexer never fails.
 	matched, err := l.parser.ParseFromLexer(stream, l.trailing...)
 	return any(matched).(syntax), read(stream), err
 }
@@ -114,7 +114,7 @@ type byHand func(*reader) (matched syntax, complete bool)
 var errIncomplete = errors.New("the statement is incomplete")
 
 func (match byHand) match(tokens []token) (syntax, *reader, error) {
-	r := read(&tokenSlice{tokens: tokens, next: 1})
+	r := &reader{tokens: tokens, cursor: 1}
 	matched, complete := match(r)
 	if !complete {
 		return matched, r, errIncomplete
@@ -130,7 +130,7 @@ func (m *stepMatcher) match(tokens []token) (syntax, *reader, error) {
 	if tokens[1].Type != tokenWord || tokens[2].Type != '=' {
 		return m.lazy.match(tokens)
 	}
-	r := read(&tokenSlice{tokens: tokens, next: 3})
+	r := &reader{tokens: tokens, cursor: 3}
 	return &stepSyntax{Work: work{r.step()}}, r, nil
 }
 
@@ -142,7 +142,7 @@ func (m *typeMatcher) match(tokens []token) (syntax, *reader, error) {
 	if tokens[1].Type != tokenWord || IsReserved(tokens[1].Value) || tokens[2].Type != '=' {
 		return m.lazy.match(tokens)
 	}
-	r := read(&tokenSlice{tokens: tokens, next: 3})
+	r := &reader{tokens: tokens, cursor: 3}
 	return &typeSyntax{Name: newName{nameOf(&tokens[1])}, Type: typeSpec{r.typ()}}, r, nil
 }
 
@@ -156,7 +156,7 @@ func (p *production) expectedLiteral(matched []token) (expected string) {
 		// A production matches a literal by its text. The type keeps an expression from taking it instead.
 		probe := token{Type: tokenEnd, Value: literal}
 		_, r, _ := p.match(append(slices.Clip(matched), probe, token{Type: tokenEnd}, token{Type: lexer.EOF}))
-		if int(r.RawCursor()) <= len(matched) {
+		if r.cursor <= len(matched) {
 			continue
 		}
 		if expected != "" {
@@ -176,33 +176,7 @@ func (definition) Symbols() map[string]lexer.TokenType {
 
 func (definition) Lex(string, io.Reader) (lexer.Lexer, error) { return nil, errors.ErrUnsupported }
 
-// A tokenStream is what a reader takes tokens from: participle's lexer, or a tokenSlice where participle has no part.
-type tokenStream interface {
-	Peek() *token
-	Next() *token
-	RawCursor() lexer.RawCursor
-	Range(from, to lexer.RawCursor) []token
-}
+// A sliceLexer hands a statement's tokens to participle, which copies them.
+type sliceLexer struct{ from reader }
 
-// A tokenSlice is a statement's tokens, of which the last is an EOF.
-type tokenSlice struct {
-	tokens []token
-	next   lexer.RawCursor
-}
-
-func (s *tokenSlice) Peek() *token                           { return &s.tokens[s.next] }
-func (s *tokenSlice) RawCursor() lexer.RawCursor             { return s.next }
-func (s *tokenSlice) Range(from, to lexer.RawCursor) []token { return s.tokens[from:to] }
-
-func (s *tokenSlice) Next() *token {
-	t := s.Peek()
-	if !t.EOF() {
-		s.next++
-	}
-	return t
-}
-
-// A sliceLexer hands a tokenSlice to participle, which copies it.
-type sliceLexer struct{ tokenSlice }
-
-func (l *sliceLexer) Next() (token, error) { return *l.tokenSlice.Next(), nil }
+func (l *sliceLexer) Next() (token, error) { return *l.from.Next(), nil }

@@ -11,20 +11,34 @@ import (
 // A reader reads the parts of a statement that are parsed by hand: expressions, types and literals.
 // Its methods return what they could read; after an error, the next token is a tokenError for good.
 type reader struct {
-	tokenStream
-	// next is the stream's next token. It is looked at many times, which would be slow through the interface.
-	next   *token
+	tokens []token // the statement's, of which the last is an EOF
+	cursor int     // the index of the next
+	// follower, if set, is the lexer of a participle production, which must pass what the reader takes.
+	follower *lexer.PeekingLexer
+
 	depth  int // of the recursion
 	height int // the longest chain of operators among the operands read so far
 }
 
-func read(tokens tokenStream) *reader { return &reader{tokenStream: tokens, next: tokens.Peek()} }
+// read returns a reader that goes on from where participle has got to.
+func read(from *lexer.PeekingLexer) *reader {
+	end := *from
+	for !end.Peek().EOF() {
+		end.Next()
+	}
+	return &reader{tokens: from.Range(0, end.RawCursor()+1), cursor: int(from.RawCursor()), follower: from}
+}
 
-func (r *reader) Peek() *token { return r.next }
+func (r *reader) Peek() *token { return &r.tokens[r.cursor] }
 
 func (r *reader) Next() *token {
-	taken := r.tokenStream.Next()
-	r.next = r.tokenStream.Peek()
+	taken := r.Peek()
+	if r.follower != nil {
+		r.follower.Next()
+	}
+	if !taken.EOF() {
+		r.cursor++
+	}
 	return taken
 }
 
@@ -43,10 +57,7 @@ func (r *reader) accept(kind lexer.TokenType) bool {
 func (r *reader) acceptWord(word string) bool { return r.atWord(word) && r.accept(tokenWord) }
 
 // around returns the token that is distance tokens from the next one.
-func (r *reader) around(distance lexer.RawCursor) *token {
-	at := r.RawCursor() + distance
-	return &r.Range(at, at+1)[0]
-}
+func (r *reader) around(distance int) *token { return &r.tokens[r.cursor+distance] }
 
 // end returns where the last token read ends.
 func (r *reader) end() int { return spanOf(r.around(-1)).End }

@@ -34,7 +34,7 @@ func runHardcodedSecret(tree *grammar.File, report func(finding.Finding)) {
 	}
 	grammar.Inspect(tree, func(node grammar.Node) bool {
 		switch node := node.(type) {
-		case *grammar.Test:
+		case *grammar.Test, grammar.Type:
 			return false
 		case *grammar.Field:
 			named, key = node.Value, node.Key.Text

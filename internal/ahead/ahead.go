@@ -26,6 +26,8 @@ func Each(n int, work func(i int)) {
 		workers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
 				work(i)
+				// While every processor is busy, a garbage collection gets no turn for 10 ms, and slows all of that time.
+				runtime.Gosched()
 			}
 		})
 	}
