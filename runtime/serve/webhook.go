@@ -126,8 +126,9 @@ func (h *webhook) receive(w http.ResponseWriter, r *http.Request, matched match)
 		return plain(http.StatusOK, greeting), nil
 	}
 	// If the sender waits for the run anyway, the flush before the run's first write can serve for the event too.
+	// No flush comes before a run puts its files in place.
 	waits := responds(h.app.Workflow) && !h.queue.isStalled()
-	if known || !waits || h.remote != nil {
+	if known || !waits || h.remote != nil || h.app.Workflow.UsesFiles() {
 		if refused := h.flush(w, event); refused != nil {
 			return answer, refused
 		}
@@ -161,6 +162,10 @@ func (h *webhook) flush(w http.ResponseWriter, event inbox.Event) *refusal {
 
 func (h *webhook) refuseUnrecorded(w http.ResponseWriter, err error) *refusal {
 	h.log(console.Error, "refused", "", err.Error())
+	if errors.Is(err, inbox.ErrInDoubt) {
+		return &refusal{http.StatusInternalServerError, "the request could be neither recorded nor taken back, so it may still run"}
+	}
+	w.Header().Del(runHeader)
 	w.Header().Set("Retry-After", "5") // which also tells a sender that nothing was done
 	return &refusal{http.StatusServiceUnavailable, "the request could not be recorded"}
 }

@@ -67,9 +67,9 @@ func (s *server) work(j *job) {
 	switch {
 	case report.Status == runtime.StatusSucceeded, report.Final:
 		s.answer(j, ended(report))
-	case report.Status == runtime.StatusFailed, report.Status == runtime.StatusCancelled:
+	case report.Status == runtime.StatusFailed && !isTemporary(err), report.Status == runtime.StatusCancelled:
 		j.settle(ended(report))
-	default:
+	default: // A server will take the run up again, so its sender must not start another.
 		j.settle(accepted(j.id))
 	}
 	if shouldAlert {

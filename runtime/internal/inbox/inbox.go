@@ -43,11 +43,15 @@ type Event struct {
 	// Begun says that the inbox holds some of its run's journal.
 	Begun bool
 
-	end mark // see Flush
+	end       mark       // see Flush
+	admission *admission // nil unless this process has added it
 }
 
 // An Inbox is safe for concurrent use. Its file is made when the first event is added.
 type Inbox struct {
+	// Medium returns what writes to the file. A test may put a failing disk in its place.
+	Medium func(file *os.File, end int64) journal.Medium
+
 	folder history.Folder
 
 	mutex sync.Mutex
@@ -55,6 +59,7 @@ type Inbox struct {
 	log
 	archive history.Archiver
 	tidied  time.Time // when old deliveries were last forgotten
+	refused []Event   // those whose flush has failed, until they are withdrawn
 
 	slot     int64 // see takeSlot
 	slotLock *os.File
@@ -77,6 +82,7 @@ type queued struct {
 	slot   int64   // of the process that has leased it last, or 0
 	pieces []int64 // where its journal is
 	fresh  bool    // this process has added it, and none has leased it yet
+	shared bool    // it has been open to more than one lease, or a second process has accepted it too
 	bytes  int64   // how much of the file it takes
 }
 
@@ -104,35 +110,40 @@ func (in *Inbox) expired(d delivery, now time.Time) bool {
 
 // In returns the inbox of a workflow's runs.
 func In(folder history.Folder) *Inbox {
-	return &Inbox{folder: folder, archive: history.Archiver{Folder: folder}, leased: map[string]bool{}}
+	return &Inbox{Medium: journal.InFile, folder: folder, archive: history.Archiver{Folder: folder}, leased: map[string]bool{}}
 }
 
 // Add records an event, and gives it the id of its run. If its delivery is known, it records nothing and returns the
-// first event of that delivery. Nobody may be told of the event before Flush, but its run may begin.
+// first event of that delivery. Nobody may be told of the event before Flush, but its run may begin. After an error
+// there is no event.
 func (in *Inbox) Add(delivery, digest, inputs string) (event Event, known bool, err error) {
 	err = in.locked(func() error {
-		defer func() { event.end = in.mark() }()
+		if err := in.withdraw(); err != nil {
+			return err
+		}
 		now := time.Now().UTC().Truncate(time.Millisecond)
 		if first, ok := in.deliveries[keyOf(delivery)]; ok && !in.expired(first, now) {
 			record, err := in.read(first.event)
+			if err == nil {
+				err = in.share(record.ID)
+			}
 			event, known = eventOf(record), true
+			event.end = in.mark()
 			return err
 		}
 		record := journal.Record{
 			Kind: journal.Accepted, Time: now.UnixMilli(), ID: history.NewID(now, in.latest), Summary: delivery, Digest: digest, Body: inputs,
 		}
-		event = eventOf(record)
-		err := in.append(record)
-		if err == nil {
-			in.queued[event.Run].fresh = true
+		if err := in.append(record); err != nil {
+			return err
 		}
-		return err
+		entry := in.queued[record.ID]
+		entry.fresh, entry.end, entry.admission = true, in.mark(), new(admission)
+		event = entry.Event
+		return nil
 	})
 	return event, known, err
 }
-
-// Flush returns when an event that Add has returned is durable. A flush that its run has made already serves for it.
-func (in *Inbox) Flush(event Event) error { return in.sync(event.end) }
 
 // Import records a delivery whose run has a journal already, unless it is known. It is durable after Sync.
 func (in *Inbox) Import(event Event, answer string) error {
@@ -153,9 +164,11 @@ func (in *Inbox) Import(event Event, answer string) error {
 // handed is the Code of an Accepted record whose event is not queued.
 const handed = 1
 
+// eventOf copies the record's texts, since they share their memory with the inputs.
 func eventOf(record journal.Record) Event {
 	return Event{
-		Run: record.ID, Accepted: time.UnixMilli(record.Time).UTC(), Delivery: record.Summary, Digest: record.Digest, Size: int64(len(record.Body)),
+		Run: strings.Clone(record.ID), Accepted: time.UnixMilli(record.Time).UTC(), Delivery: strings.Clone(record.Summary),
+		Digest: strings.Clone(record.Digest), Size: int64(len(record.Body)),
 	}
 }
 
@@ -225,10 +238,13 @@ func (in *Inbox) Answer(id string) (answer string, err error) {
 }
 
 // Close closes the inbox's files, which ends its leases. The inbox opens them again if it is used.
-func (in *Inbox) Close() error {
+func (in *Inbox) Close() (err error) {
+	if in.hasRefused() {
+		err = in.locked(in.withdraw)
+	}
 	in.mutex.Lock()
 	defer in.mutex.Unlock()
-	return errors.Join(in.close(), in.archive.Close(), closeFile(&in.lock), closeFile(&in.slotLock))
+	return errors.Join(err, in.close(), in.archive.Close(), closeFile(&in.lock), closeFile(&in.slotLock))
 }
 
 // locked calls f with the index up to date, while no other goroutine or process uses the inbox.
@@ -249,7 +265,7 @@ func (in *Inbox) locked(f func() error) (err error) {
 			_ = closeFile(&in.lock)
 		}
 	}()
-	if err := in.catchUp(in.path()); err != nil {
+	if err := in.catchUp(); err != nil {
 		return err
 	}
 	return f()
@@ -289,8 +305,6 @@ func (x *index) add(record journal.Record, offset, end int64) {
 		x.latest = max(x.latest, record.ID)
 		if record.Code != handed {
 			event := eventOf(record)
-			// The record's texts share their memory with the inputs.
-			event.Run, event.Delivery, event.Digest = strings.Clone(event.Run), strings.Clone(event.Delivery), strings.Clone(event.Digest)
 			x.queued[event.Run] = &queued{Event: event, offset: offset, bytes: end - offset}
 		}
 		if record.Summary != "" {
@@ -298,6 +312,7 @@ func (x *index) add(record journal.Record, offset, end int64) {
 		}
 	case journal.Logged:
 		if entry := x.queued[record.ID]; entry != nil {
+			entry.shared = entry.shared || record.Code == 0 || entry.slot != 0 && entry.slot != record.Code
 			entry.slot, entry.bytes, entry.fresh = record.Code, entry.bytes+end-offset, false
 			if record.Body != "" {
 				entry.pieces, entry.Begun = append(entry.pieces, offset), true

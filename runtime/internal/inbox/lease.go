@@ -41,7 +41,7 @@ type Lease struct {
 	mutex   sync.Mutex
 	content []byte // the journal so far
 	spare   int64  // the room that it has set aside in the inbox
-	last    mark   // the end of its last record in the inbox
+	last    mark   // the end of its last record in the inbox, or else of its event
 	// own and file are set once the journal has moved.
 	own  *history.Claim
 	file journal.Medium
@@ -53,6 +53,9 @@ type Lease struct {
 func (in *Inbox) Take(run string) (lease *Lease, err error) {
 	untouched := false
 	err = in.locked(func() error {
+		if err := in.withdraw(); err != nil {
+			return err
+		}
 		entry := in.queued[run]
 		if entry == nil {
 			return nil
@@ -71,7 +74,7 @@ func (in *Inbox) Take(run string) (lease *Lease, err error) {
 			in.leased[run] = false
 			return errors.Join(err, in.giveBack(run))
 		}
-		lease = &Lease{Event: entry.Event, Inputs: accepted.Body, in: in, content: content}
+		lease = &Lease{Event: entry.Event, Inputs: accepted.Body, in: in, content: content, last: entry.end}
 		return nil
 	})
 	if lease == nil || untouched {
@@ -175,6 +178,10 @@ func (l *Lease) Finish() error { return nil }
 
 // move gives the journal a file of its own, with some more records, and takes the event off the queue.
 func (l *Lease) move(records []byte, spare int64) (err error) {
+	if err := l.in.sync(l.end); err != nil { // The event is withdrawn, and a file would bring its run back.
+		l.lost = err
+		return err
+	}
 	if l.own, l.file, err = l.in.folder.Adopt(l.Run, append(l.content, records...), spare); err != nil {
 		return errors.Join(journal.ErrUnwritable, err)
 	}
@@ -232,6 +239,9 @@ func (l *Lease) drop() {
 func (in *Inbox) giveBack(run string) error {
 	if in.leased[run] {
 		return nil
+	}
+	if err := in.withdraw(); err != nil { // or they could take an event that has been refused
+		return err
 	}
 	if entry := in.queued[run]; entry != nil && entry.slot == in.slot {
 		return in.endLease(journal.Record{Kind: journal.Logged, ID: run})

@@ -41,38 +41,38 @@ func (m mark) sync() error {
 func (in *Inbox) path() string { return filepath.Join(string(in.folder), "inbox") }
 
 // catchUp reads what other processes have added, or the whole file if one has replaced it.
-func (l *log) catchUp(path string) error {
-	if l.file == nil || disk.IsUnlinked(l.file) {
-		if err := l.open(path); errors.Is(err, fs.ErrNotExist) {
+func (in *Inbox) catchUp() error {
+	if in.file == nil || disk.IsUnlinked(in.file) {
+		if err := in.open(); errors.Is(err, fs.ErrNotExist) {
 			return nil
 		} else if err != nil {
 			return err
 		}
-	} else if added, err := journal.HasRecordAt(l.file, l.end); !added {
+	} else if added, err := journal.HasRecordAt(in.file, in.end); !added {
 		return err
 	}
-	if err := l.readOn(); err != nil {
-		return errors.Join(err, l.close())
+	if err := in.readOn(); err != nil {
+		return errors.Join(err, in.close())
 	}
 	return nil
 }
 
-func (l *log) open(path string) error {
-	err := l.close()
+func (in *Inbox) open() error {
+	err := in.close()
 	if err == nil {
-		l.file, err = os.OpenFile(path, os.O_RDWR, 0)
+		in.file, err = os.OpenFile(in.path(), os.O_RDWR, 0)
 	}
-	l.queued, l.deliveries = map[string]*queued{}, map[deliveryKey]delivery{}
+	in.queued, in.deliveries = map[string]*queued{}, map[deliveryKey]delivery{}
 	return err
 }
 
-// readOn indexes the records after l.end. What a crash has left behind them is dropped when the next one is added.
-func (l *log) readOn() (err error) {
-	if err := l.settle(); err != nil {
+// readOn indexes the records after in.end. What a crash has left behind them is dropped when the next one is added.
+func (in *Inbox) readOn() (err error) {
+	if err := in.settle(); err != nil {
 		return err
 	}
-	if l.end, err = scan(l.file, l.end, l.add); err == nil {
-		l.writer = journal.NewWriter(l.file, l.end)
+	if in.end, err = scan(in.file, in.end, in.add); err == nil {
+		in.writer = journal.NewWriterTo(in.Medium(in.file, in.end), in.end)
 	}
 	return err
 }
@@ -99,10 +99,12 @@ func scan(file *os.File, from int64, visit func(record journal.Record, offset, e
 	return reader.Offset(), err
 }
 
-func (l *log) close() error {
-	_ = l.settle() // those who wait for it get its error
-	err := closeFile(&l.file)
-	*l = log{}
+func (in *Inbox) close() error {
+	if in.settle() != nil { // those who wait for it get its error
+		in.refuseUnflushed()
+	}
+	err := closeFile(&in.file)
+	in.log = log{}
 	return err
 }
 
@@ -139,6 +141,9 @@ func (in *Inbox) append(record journal.Record) error {
 // proportion to the events.
 func (in *Inbox) Tidy(force bool) error {
 	return in.locked(func() (err error) {
+		if err := in.withdraw(); err != nil {
+			return err
+		}
 		for run := range in.leased {
 			err = cmp.Or(err, in.giveBack(run))
 		}
@@ -178,7 +183,7 @@ func (in *Inbox) rewrite() error {
 	if err := disk.SyncDir(string(in.folder)); err != nil {
 		return err
 	}
-	return in.catchUp(in.path())
+	return in.catchUp()
 }
 
 // copyNeeded fills the file that is to replace the inbox. The writes in flight count on its having their room too.

@@ -1,0 +1,115 @@
+package serve
+
+import (
+	"context"
+	"flag"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/flowc-dev/flowc/runtime"
+	"github.com/flowc-dev/flowc/runtime/cli"
+	"github.com/flowc-dev/flowc/runtime/internal/console"
+	"github.com/flowc-dev/flowc/runtime/internal/inbox"
+	"github.com/flowc-dev/flowc/runtime/internal/sample"
+)
+
+// An adjustedWebhook lets a test change the inbox before it is used.
+type adjustedWebhook struct {
+	*webhook
+	adjust   func(*inbox.Inbox)
+	prepared chan struct{}
+}
+
+func (h adjustedWebhook) prepare(s *server) error {
+	defer close(h.prepared)
+	err := h.webhook.prepare(s)
+	h.adjust(s.config.Inbox)
+	return err
+}
+
+// listenWith starts a server that works on one run at a time.
+func (r *rig) listenWith(adjust func(*inbox.Inbox)) {
+	app, flags := cli.New(r.workflow), new(flag.FlagSet)
+	app.Env, app.Console = sample.Env(r.env...), console.New(io.Discard, console.Quiet)
+	h := adjustedWebhook{newWebhook(app, flags), adjust, make(chan struct{})}
+	h.address = "127.0.0.1:0"
+	ctx, cancel := context.WithCancel(context.Background())
+	s, done := newServer(ctx, app, app.AlertFlags(flags), 1), make(chan struct{})
+	go func() {
+		defer close(done)
+		defer s.close()
+		if err := s.serve([]service{h}, cancel); err != nil {
+			r.Error(err)
+		}
+	}()
+	<-h.prepared
+	stop := func() int {
+		cancel()
+		<-done
+		return 0
+	}
+	r.url, r.stop = "http://"+h.listener.Addr().String(), stop
+	r.Cleanup(func() { stop() })
+}
+
+func TestARequestThatIsAnswered503NeverRuns(t *testing.T) {
+	for name, step := range map[string]runtime.Step{
+		"its run waits for the flush": {},
+		"its run begins at once":      {Responds: true},
+		"its run needs a file":        {Responds: true, Remembers: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r, disk := newRig(t), new(sample.Disk)
+			r.workflow.Steps = append(r.workflow.Steps, step)
+			r.listenWith(func(in *inbox.Inbox) { in.Medium = disk.Medium })
+			disk.BadFlushes.Store(1)
+			r.post("503", `{"ids":["refused"]}`)
+			r.stop()
+			if sent, _ := r.Take(); slices.Contains(sent, "pay refused") {
+				t.Error("its run has sent a write")
+			}
+
+			r.listen("--max-runs", "1")
+			r.post("20", `{"ids":["a"]}`)
+			r.await("Succeeded")
+			r.stop()
+			r.sent("get a", "pay a")
+		})
+	}
+}
+
+func TestARequestThatCannotBeTakenBackIsNotAnswered503(t *testing.T) {
+	r, disk := newRig(t), new(sample.Disk)
+	r.listenWith(func(in *inbox.Inbox) { in.Medium = disk.Medium })
+	disk.BadFlushes.Store(1000)
+	r.post(`500 {"error":"the request could be neither recorded nor taken back`, `{"ids":["a"]}`)
+	r.post("503", `{"ids":["a"]}`)
+}
+
+func TestARunChangesNoFileBeforeItsEventIsFlushed(t *testing.T) {
+	r, disk, path := newRig(t), new(sample.Disk), filepath.Join(t.TempDir(), "written")
+	write := func(*runtime.Scope) ([]byte, error) { return nil, os.WriteFile(path, nil, 0o600) }
+	r.workflow = sample.Workflow(write, runtime.Step{Responds: true}, runtime.Step{WritesFile: true})
+	r.workflow.Webhooks = []runtime.Webhook{{}}
+	r.listenWith(func(in *inbox.Inbox) { in.Medium = disk.Medium })
+	disk.BadFlushes.Store(1)
+	r.post("503", "")
+	r.stop()
+	if _, err := os.Stat(path); err == nil {
+		t.Error("the run has written its file")
+	}
+}
+
+func TestARunThatTheServerWillTryAgainIsNotAnsweredAsFailed(t *testing.T) {
+	r, disk := newRig(t), new(sample.Disk)
+	r.workflow.Steps = append(r.workflow.Steps, runtime.Step{Responds: true})
+	r.Answer = func(context.Context, runtime.Attempt, string) (runtime.Reply, error) {
+		disk.BadWrites.Store(1)
+		return runtime.Reply{}, nil
+	}
+	r.listenWith(func(in *inbox.Inbox) { in.Medium = disk.Medium })
+	r.post("202", `{"ids":["a"]}`)
+}
