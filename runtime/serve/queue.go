@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// maxQueued limits the runs that wait for their turn. Their inputs are on disk, and not in memory.
+	// maxQueued limits the runs that wait for their turn. Their inputs are on disk, where the inbox limits their bytes.
 	maxQueued = 100_000
 	// maxOpenRuns limits the runs that are under way, without those that have come to wait for an answer or a time.
 	maxOpenRuns = 1000

@@ -102,8 +102,8 @@ func (r *rig) await(text string) string {
 	return ""
 }
 
-// post checks the start of "STATUS BODY". headers are names and values in turn.
-func (r *rig) post(want, body string, headers ...string) {
+// post checks the start of "STATUS BODY", and returns the response's header. headers are names and values in turn.
+func (r *rig) post(want, body string, headers ...string) http.Header {
 	r.Helper()
 	request, _ := http.NewRequest(http.MethodPost, r.url, strings.NewReader(body))
 	for ; len(headers) > 0; headers = headers[2:] {
@@ -118,6 +118,7 @@ func (r *rig) post(want, body string, headers ...string) {
 	if got := fmt.Sprint(response.StatusCode, " ", string(answer)); !strings.HasPrefix(got, want) {
 		r.Errorf("posting %.40q: got %s, want %s", body, got, want)
 	}
+	return response.Header
 }
 
 func (r *rig) sent(want ...string) {

@@ -184,6 +184,9 @@ func (h *webhook) accept(w http.ResponseWriter, r *http.Request, matched match, 
 		event, known, err = h.config.Inbox.Add(deliveryID(matched.scope(r), r.Header, body), sum, sealed)
 	}
 	switch {
+	case errors.Is(err, inbox.ErrFull):
+		w.Header().Set("Retry-After", "5")
+		return event, false, &refusal{http.StatusTooManyRequests, err.Error()}
 	case err != nil:
 		return event, false, h.refuseUnrecorded(w, err)
 	case known && r.Header.Get(idempotencyKey) != "" && event.Digest != "" && event.Digest != sum:

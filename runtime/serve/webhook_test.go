@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/flowc-dev/flowc/runtime"
@@ -112,4 +113,23 @@ func TestARunThatTheServerWillTryAgainIsNotAnsweredAsFailed(t *testing.T) {
 	}
 	r.listenWith(func(in *inbox.Inbox) { in.Medium = disk.Medium })
 	r.post("202", `{"ids":["a"]}`)
+}
+
+func TestTheQueueIsLimitedInBytes(t *testing.T) {
+	r, held := newRig(t), make(chan struct{})
+	r.Answer = func(ctx context.Context, _ runtime.Attempt, _ string) (runtime.Reply, error) {
+		close(held)
+		<-ctx.Done()
+		return runtime.Reply{}, ctx.Err()
+	}
+	r.listenWith(func(in *inbox.Inbox) { in.MaxWaiting = 1 << 20 })
+	r.post("202", `{"ids":["a"]}`)
+	<-held
+	large := `{"ids":["` + strings.Repeat("x", 600<<10) + `"]}`
+	r.post("202", large)
+	header := r.post(`429 {"error":"the queue is full: the events that wait for a run may have 1 MiB of inputs"`, large)
+	if header.Get("Retry-After") == "" {
+		t.Error("the refusal has no Retry-After")
+	}
+	r.post("202", `{"ids":["small"]}`)
 }

@@ -17,6 +17,7 @@ package inbox
 import (
 	"crypto/sha256"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -30,6 +31,13 @@ import (
 
 // deliveryLife outlasts the retries of Stripe (3 days), GitHub's redeliveries and Standard Webhooks' senders.
 const deliveryLife = 7 * 24 * time.Hour
+
+// maxWaiting is the usual Inbox.MaxWaiting. It is room for 100,000 events of 20 KiB, or for 200 of the largest that a
+// webhook takes by default.
+const maxWaiting = 2 << 30
+
+// ErrFull says that an event's inputs would take the inbox past its MaxWaiting.
+var ErrFull = errors.New("the queue is full")
 
 // An Event is a request that a webhook has accepted.
 type Event struct {
@@ -51,6 +59,8 @@ type Event struct {
 type Inbox struct {
 	// Medium returns what writes to the file. A test may put a failing disk in its place.
 	Medium func(file *os.File, end int64) journal.Medium
+	// MaxWaiting limits the bytes of the inputs of the events whose runs have not begun, whichever process added them.
+	MaxWaiting int64
 
 	folder history.Folder
 
@@ -73,6 +83,7 @@ type index struct {
 	queued     map[string]*queued // by run
 	deliveries map[deliveryKey]delivery
 	latest     string // the greatest run id
+	waiting    int64  // the Size of the queued events that have not Begun
 	garbage    int64  // how many bytes of the file are no longer needed
 }
 
@@ -84,6 +95,14 @@ type queued struct {
 	fresh  bool    // this process has added it, and none has leased it yet
 	shared bool    // it has been open to more than one lease, or a second process has accepted it too
 	bytes  int64   // how much of the file it takes
+}
+
+// waiting returns the event's share of index.waiting.
+func (q *queued) waiting() int64 {
+	if q.Begun {
+		return 0
+	}
+	return q.Size
 }
 
 type deliveryKey [16]byte
@@ -110,7 +129,9 @@ func (in *Inbox) expired(d delivery, now time.Time) bool {
 
 // In returns the inbox of a workflow's runs.
 func In(folder history.Folder) *Inbox {
-	return &Inbox{Medium: journal.InFile, folder: folder, archive: history.Archiver{Folder: folder}, leased: map[string]bool{}}
+	return &Inbox{
+		Medium: journal.InFile, MaxWaiting: maxWaiting, folder: folder, archive: history.Archiver{Folder: folder}, leased: map[string]bool{},
+	}
 }
 
 // Add records an event, and gives it the id of its run. If its delivery is known, it records nothing and returns the
@@ -130,6 +151,9 @@ func (in *Inbox) Add(delivery, digest, inputs string) (event Event, known bool, 
 			event, known = eventOf(record), true
 			event.end = in.mark()
 			return err
+		}
+		if in.waiting+int64(len(inputs)) > in.MaxWaiting {
+			return fmt.Errorf("%w: the events that wait for a run may have %d MiB of inputs", ErrFull, in.MaxWaiting>>20)
 		}
 		record := journal.Record{
 			Kind: journal.Accepted, Time: now.UnixMilli(), ID: history.NewID(now, in.latest), Summary: delivery, Digest: digest, Body: inputs,
@@ -306,6 +330,7 @@ func (x *index) add(record journal.Record, offset, end int64) {
 		if record.Code != handed {
 			event := eventOf(record)
 			x.queued[event.Run] = &queued{Event: event, offset: offset, bytes: end - offset}
+			x.waiting += event.Size
 		}
 		if record.Summary != "" {
 			x.deliveries[keyOf(record.Summary)] = delivery{event: offset, acceptedMilli: record.Time}
@@ -315,11 +340,13 @@ func (x *index) add(record journal.Record, offset, end int64) {
 			entry.shared = entry.shared || record.Code == 0 || entry.slot != 0 && entry.slot != record.Code
 			entry.slot, entry.bytes, entry.fresh = record.Code, entry.bytes+end-offset, false
 			if record.Body != "" {
+				x.waiting -= entry.waiting()
 				entry.pieces, entry.Begun = append(entry.pieces, offset), true
 			}
 		}
 	case journal.Handed:
 		if entry := x.queued[record.ID]; entry != nil {
+			x.waiting -= entry.waiting()
 			x.garbage += entry.bytes + end - offset
 			delete(x.queued, record.ID)
 		}

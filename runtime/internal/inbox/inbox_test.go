@@ -1,6 +1,7 @@
 package inbox
 
 import (
+	"errors"
 	"os"
 	"strconv"
 	"strings"
@@ -140,4 +141,22 @@ func TestADeliveryIsKnownForAsLongAsItsRunIsUnfinished(t *testing.T) {
 		check(t, claim.Release(false))
 		same(t, false, isKnownLater())
 	})
+}
+
+func TestOnlyTheInputsThatWaitCountTowardsTheLimit(t *testing.T) {
+	folder := t.TempDir()
+	in, other := open(t, folder), open(t, folder)
+	other.MaxWaiting = 10
+	isFull := func(delivery, inputs string) bool {
+		_, _, err := other.Add(delivery, "digest", inputs)
+		return errors.Is(err, ErrFull)
+	}
+	begun := begin(t, in)
+	run, _ := add(t, in, "first", "123456")
+	same(t, []bool{true, false, false, true}, []bool{isFull("", "12345"), isFull("first", "123456"), isFull("", "1234"), isFull("", "1")})
+
+	check(t, errors.Join(begun.Release(false), in.Dequeue(run)))
+	same(t, []bool{true, false}, []bool{isFull("", "1234567"), isFull("", "123456")})
+	check(t, in.Tidy(true))
+	same(t, true, isFull("", "1"))
 }
