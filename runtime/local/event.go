@@ -35,7 +35,7 @@ func startEvent(workflow *runtime.Workflow, id string, config Config) (*Session,
 	secrets, configs, unset := config.environment(workflow)
 	inputs, unsealed := secrets.Unseal(lease.Inputs)
 	options := runtime.Options{ID: id, Started: lease.Accepted, Secrets: secrets, NamedIDs: workflow.Source != "", Trigger: Webhook, Remote: true}
-	claim, err := beginEvent(lease, runtime.NewRun(workflow, options), []byte(inputs), configs, config)
+	claim, err := beginEvent(lease, workflow, options, []byte(inputs), configs, config)
 	if err != nil {
 		return nil, errors.Join(err, lease.Release(true, nil))
 	}
@@ -52,15 +52,13 @@ func startEvent(workflow *runtime.Workflow, id string, config Config) (*Session,
 // answer comes to a $url, and a dedupe does to learn whether the run still holds its keys.
 func needsFile(step runtime.Step) bool { return step.Callback != nil || step.Remembers }
 
-func beginEvent(lease *inbox.Lease, run *runtime.Run, inputs, configs []byte, config Config) (*history.Claim, error) {
-	header := Describe(run, inputs, configs)
-	header.Trigger = Webhook
-	sealedConfigs, err := run.Secrets.Keep(string(configs))
+func beginEvent(lease *inbox.Lease, workflow *runtime.Workflow, options runtime.Options, inputs, configs []byte, config Config) (*history.Claim, error) {
+	sealedConfigs, err := options.Secrets.Keep(string(configs))
 	if err != nil {
 		return nil, err
 	}
-	claim, err := history.In(config.State, run.Workflow.Name).CreateIn(lease, header, lease.Inputs, sealedConfigs)
-	if err == nil && run.Workflow.Durable() { // it may wait before it records anything, and must be seen to be running
+	claim, err := history.In(config.State, workflow.Name).CreateIn(lease, Describe(workflow, options, inputs, configs), lease.Inputs, sealedConfigs)
+	if err == nil && workflow.Durable() { // it may wait before it records anything, and must be seen to be running
 		err = claim.Flush()
 	}
 	return claim, err

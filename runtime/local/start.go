@@ -93,8 +93,7 @@ func (s *Session) createJournal(request Request, configs []byte) error {
 	if len(entries) > 0 {
 		e.run.ID = history.NewID(e.run.Started, entries[0].ID)
 	}
-	header := Describe(e.run, request.Inputs, configs)
-	header.Trigger = request.Trigger
+	header := Describe(w, e.run.Options, request.Inputs, configs)
 	sealedInputs, unsealed := e.run.Secrets.Keep(string(request.Inputs))
 	sealedConfigs, err := e.run.Secrets.Keep(string(configs))
 	err = cmp.Or(unsealed, err)
@@ -114,12 +113,11 @@ func (s *Session) createJournal(request Request, configs []byte) error {
 	return nil
 }
 
-// Describe returns the header of a run with these inputs and configs.
-func Describe(run *runtime.Run, inputs, configs []byte) history.Header {
-	w := run.Workflow
+// Describe returns the header of a run with these options, inputs and configs.
+func Describe(w *runtime.Workflow, run runtime.Options, inputs, configs []byte) history.Header {
 	header := history.Header{
 		Run: run.ID, Workflow: w.Name, Fingerprint: w.Fingerprint, Source: w.Source, GoCode: w.GoCode, Started: run.Started,
-		Inputs: digest(run.Secrets, inputs), Configs: map[string]string{}, Dir: workingFolder(w),
+		Inputs: digest(run.Secrets, inputs), Configs: map[string]string{}, Dir: workingFolder(w), Trigger: run.Trigger,
 	}
 	for name, value := range fieldsOf(configs) {
 		header.Configs[name] = digestOf(run.Secrets, value)

@@ -44,7 +44,7 @@ func (c *connection) prepare(request local.Request) (runParams, error) {
 }
 
 func (c *connection) header(inputs []byte, first runtime.Limit) history.Header {
-	return local.Describe(runtime.NewRun(c.workflow, runtime.Options{First: first, Secrets: c.secrets}), inputs, nil)
+	return local.Describe(c.workflow, runtime.Options{First: first, Secrets: c.secrets}, inputs, nil)
 }
 
 // start starts a new run.
