@@ -40,10 +40,14 @@ type admin struct {
 	reading sync.Mutex
 }
 
-func newAdmin(flags *flag.FlagSet) *admin {
-	a := new(admin)
+// newAdmin declares --admin-listen. Only the local engine's runs have pages, since those are made from journals.
+func newAdmin(flags *flag.FlagSet, hasPages bool) *admin {
+	a, offers := new(admin), "health and metrics"
+	if hasPages {
+		offers = "health, metrics and the pages of runs"
+	}
 	if flags.Lookup("admin-listen") == nil { // An input of this name keeps its flag.
-		flags.StringVar(&a.address, "admin-listen", "", "serve health, metrics and the pages of runs at this `ADDRESS`, such as 127.0.0.1:9464")
+		flags.StringVar(&a.address, "admin-listen", "", "serve "+offers+" at this `ADDRESS`, such as 127.0.0.1:9464")
 	}
 	return a
 }
@@ -60,8 +64,12 @@ func (a *admin) prepare(s *server) error {
 	if err != nil {
 		return fmt.Errorf("--admin-listen %s: %w", a.address, err)
 	}
-	a.events = cmp.Or(s.config.Inbox, inbox.In(s.folder()))
 	s.metrics = newMetrics(s.app.Workflow)
+	if s.remote != nil {
+		s.remote.OnAttempt(s.metrics.countAttempt)
+		return nil
+	}
+	a.events = cmp.Or(s.config.Inbox, inbox.In(s.folder()))
 	s.config.Attempted = s.metrics.countAttempt
 	if s.schedule != nil {
 		s.schedule.load(s)
@@ -84,7 +92,11 @@ func (a *admin) origin() string {
 }
 
 func (a *admin) run(*server) error {
-	a.log(console.Info, "admin", "", "Health, metrics and runs are at "+a.origin())
+	offers := "Health, metrics and runs"
+	if a.remote != nil {
+		offers = "Health and metrics"
+	}
+	a.log(console.Info, "admin", "", offers+" are at "+a.origin())
 	return a.serveHTTP(a.listener, a.handler())
 }
 
@@ -93,9 +105,11 @@ func (a *admin) handler() http.Handler {
 	mux.HandleFunc("GET /livez", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	mux.Handle("GET "+route.Health, a.guard(a.serveHealth, a.metricsToken))
 	mux.Handle("GET /metrics", a.guard(a.serveMetrics, a.metricsToken))
-	mux.Handle("GET /{$}", a.guard(a.serveList, ""))
-	mux.Handle("GET /runs/{run}", a.guard(a.serveRun, ""))
-	mux.Handle("/runs/{run}/approval", a.guard(a.serveApproval, ""))
+	if a.remote == nil {
+		mux.Handle("GET /{$}", a.guard(a.serveList, ""))
+		mux.Handle("GET /runs/{run}", a.guard(a.serveRun, ""))
+		mux.Handle("/runs/{run}/approval", a.guard(a.serveApproval, ""))
+	}
 	// A browser adds the token to requests that other sites' pages make too, so their forms must be refused.
 	return http.NewCrossOriginProtection().Handler(mux)
 }

@@ -158,7 +158,7 @@ func TestHeartbeatsAreSpacedOut(t *testing.T) {
 		}
 		s.heartbeats.Go(s.sendHeartbeats)
 		for range 200 {
-			s.noteSuccess(&job{isEvent: true}, runtime.Report{Status: runtime.StatusSucceeded})
+			s.noteSuccess(runtime.Report{Status: runtime.StatusSucceeded}, true)
 			time.Sleep(heartbeatInterval / 140)
 		}
 		stop()

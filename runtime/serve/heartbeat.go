@@ -12,8 +12,8 @@ const heartbeatInterval = 15 * time.Second
 
 // noteSuccess asks for a heartbeat, unless one is waiting to be sent. In a workflow with a schedule only scheduled runs
 // count, or a busy webhook would hide a schedule that has stopped.
-func (s *server) noteSuccess(j *job, report runtime.Report) {
-	if !s.alerts.HasHeartbeat() || j.isEvent && s.schedule != nil {
+func (s *server) noteSuccess(report runtime.Report, isEvent bool) {
+	if !s.alerts.HasHeartbeat() || isEvent && s.schedule != nil {
 		return
 	}
 	select {

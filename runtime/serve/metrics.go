@@ -92,7 +92,7 @@ func dollarBound(w *runtime.Workflow) float64 {
 	return w.Dollars.Max.Float()
 }
 
-func (m *metrics) write(out *exposition) {
+func (m *metrics) write(out *exposition, seesDoubts bool) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	out.family("flowc_runs_total", "counter", "Runs that have ended or stopped, by status. A resumed run counts again.")
@@ -120,7 +120,9 @@ func (m *metrics) write(out *exposition) {
 		byStep("flowc_dollars_total", "Dollars charged for requests.", func(s stepMetrics) float64 { return s.dollars })
 		byStep("flowc_unpriced_requests_total", "Attempts whose price is not known.", func(s stepMetrics) float64 { return s.unpriced })
 	}
-	out.single("flowc_writes_left_in_doubt_total", "counter", "Writes still in doubt when their run ended for good.", float64(m.passedDoubts))
+	if seesDoubts {
+		out.single("flowc_writes_left_in_doubt_total", "counter", "Writes still in doubt when their run ended for good.", float64(m.passedDoubts))
+	}
 }
 
 // exposeMetrics returns the body of /metrics.
@@ -129,13 +131,16 @@ func (s *server) exposeMetrics() string {
 	out := &exposition{workflow: w.Name}
 	out.family("flowc_build_info", "gauge", "The workflow's digest and flowc's version.")
 	out.sample(1, "digest", w.Source, "version", w.FlowcVersion)
-	s.metrics.write(out)
+	hasJournals := s.remote == nil // Without them, a count of stuck runs or of doubts would always be 0.
+	s.metrics.write(out, hasJournals)
 
 	now := s.health()
 	out.single("flowc_runs_queued", "gauge", "Runs that wait for their turn.", float64(now.Queued))
 	out.single("flowc_runs_in_progress", "gauge", "Runs under way, with those that wait for an answer or a time.", float64(now.Running))
-	out.single("flowc_runs_stuck", "gauge", "Unfinished runs that have failed or cannot be resumed.", float64(now.Stuck))
-	out.single("flowc_writes_in_doubt", "gauge", "Writes of stuck runs that may or may not have taken effect.", float64(now.WritesInDoubt))
+	if hasJournals {
+		out.single("flowc_runs_stuck", "gauge", "Unfinished runs that have failed or cannot be resumed.", float64(now.Stuck))
+		out.single("flowc_writes_in_doubt", "gauge", "Writes of stuck runs that may or may not have taken effect.", float64(now.WritesInDoubt))
+	}
 	if schedule := now.Schedule; schedule != nil {
 		out.family("flowc_schedule_problem", "gauge", "1 while the schedule has this problem.")
 		for _, kind := range []string{scheduleFailing, scheduleHeld, scheduleMissed} {

@@ -156,7 +156,7 @@ func (s *server) resume(run string, config local.Config) (Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	session, err := s.remote(request, config)
+	session, err := s.remote.Start(request, config)
 	if err == nil || errors.Is(err, local.ErrFinished) {
 		s.warnIf(run, config.Inbox.Dequeue(run))
 	}

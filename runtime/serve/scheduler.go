@@ -170,8 +170,7 @@ func (c *scheduler) fire(s *server, startsAnew bool) {
 // refuse reports that a scheduled run could not start.
 func (c *scheduler) refuse(s *server, err error) {
 	report := s.reportRefusal("", err)
-	s.metrics.countRun(local.Result{Report: report})
-	s.schedule.end(report)
+	s.noteEnd(local.Result{Report: report}, false)
 	s.alerts.Post(local.Result{Report: report})
 }
 

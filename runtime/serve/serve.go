@@ -31,7 +31,10 @@ func Command(app *cli.App) {
 	} else if !app.Workflow.HasSchedule() {
 		summary = "Takes the answers that come to the URLs of the workflow's runs"
 	}
-	app.Commands = append(app.Commands, cli.Command{Name: "serve", Summary: summary, Setup: Starter(nil).SetUp})
+	setUp := func(app *cli.App, flags *flag.FlagSet) func(context.Context, []string) error {
+		return SetUp(app, flags, nil)
+	}
+	app.Commands = append(app.Commands, cli.Command{Name: "serve", Summary: summary, Setup: setUp})
 }
 
 // A Session is a served run that is ready to go.
@@ -40,16 +43,12 @@ type Session interface {
 	ID() string
 }
 
-// A Starter gives a webhook's runs to another engine. A run is durable there once it has returned. If the engine knows
-// the request's ID already, as it does whenever the request has no inputs, it carries that run on.
-type Starter func(request local.Request, config local.Config) (Session, error)
-
 // A server starts runs and sees them to their end.
 type server struct {
 	app    *cli.App
 	config local.Config
 	alerts *cli.Alerts
-	remote Starter
+	remote Remote // nil for the local engine
 	// published, if not nil, tells other processes that this server takes answers.
 	published io.Closer
 
@@ -61,7 +60,7 @@ type server struct {
 	successes  chan runtime.Report // holds the success that is to be posted next
 	heartbeats sync.WaitGroup
 	metrics    *metrics       // nil unless there is an admin listener
-	schedule   *scheduleState // nil unless this server fires a schedule
+	schedule   *scheduleState // nil unless the workflow has a schedule
 	stopped    stoppedRuns
 }
 
@@ -72,22 +71,24 @@ type service interface {
 	run(s *server) error
 }
 
-// SetUp declares the flags of the command serve, and returns the command. A nil Starter stands for the local engine.
-func (remote Starter) SetUp(app *cli.App, flags *flag.FlagSet) func(context.Context, []string) error {
-	maxRuns := flags.Int("max-runs", 16, "work on at most `N` runs at once (default: 16)")
+// SetUp declares the flags of the command serve, and returns the command. A nil Remote stands for the local engine.
+func SetUp(app *cli.App, flags *flag.FlagSet, remote Remote) func(context.Context, []string) error {
+	maxRuns := 16
+	if queuesRuns(app.Workflow, remote) {
+		flags.IntVar(&maxRuns, "max-runs", maxRuns, "work on at most `N` runs at once (default: 16)")
+	}
 	var services []service
 	if app.Workflow.HasWebhook() || app.Workflow.FirstCallback() != nil {
 		services = append(services, newWebhook(app, flags))
 	}
-	if app.Workflow.HasSchedule() && remote == nil { // another engine keeps the time itself
+	if app.Workflow.HasSchedule() && remote == nil {
 		services = append(services, newScheduler(app, flags))
+	} else if app.Workflow.HasSchedule() {
+		services = append(services, newRemoteSchedule(app, flags))
 	}
-	alerts, admin := app.AlertFlags(flags), new(admin)
-	if remote == nil { // Another engine makes the requests and keeps the runs, so this server could not show them.
-		admin = newAdmin(flags)
-	}
+	alerts, admin := app.AlertFlags(flags), newAdmin(flags, remote == nil)
 	return func(ctx context.Context, _ []string) error {
-		if *maxRuns < 1 {
+		if maxRuns < 1 {
 			return errors.New("--max-runs must be at least 1")
 		}
 		if app.Log == console.Auto {
@@ -98,13 +99,16 @@ func (remote Starter) SetUp(app *cli.App, flags *flag.FlagSet) func(context.Cont
 			services = append(services, admin)
 		}
 		ctx, stop := context.WithCancel(ctx)
-		s := newServer(ctx, app, alerts, *maxRuns)
+		s := newServer(ctx, app, alerts, maxRuns)
 		s.remote = remote
 		defer s.close()
 		defer stop()
 		return s.serve(services, stop)
 	}
 }
+
+// queuesRuns reports whether any run goes through a server. A Remote starts the scheduled ones itself.
+func queuesRuns(w *runtime.Workflow, remote Remote) bool { return remote == nil || w.HasWebhook() }
 
 func newServer(ctx context.Context, app *cli.App, alerts *cli.Alerts, maxRuns int) *server {
 	return &server{
@@ -114,7 +118,8 @@ func newServer(ctx context.Context, app *cli.App, alerts *cli.Alerts, maxRuns in
 }
 
 func (s *server) serve(services []service, stop func()) (err error) {
-	if s.config, err = s.app.Config(); err != nil {
+	hasQueue := queuesRuns(s.app.Workflow, s.remote)
+	if s.config, err = s.app.Config(); err != nil && hasQueue { // Otherwise it can do without a state folder.
 		return err
 	}
 	if err = s.app.Workflow.CheckSettings(s.app.Env, s.config.State, nil, false); err != nil {
@@ -129,11 +134,13 @@ func (s *server) serve(services []service, stop func()) (err error) {
 			return err
 		}
 	}
-	if err := s.sweep(0); err != nil {
-		return err
+	if hasQueue {
+		if err := s.sweep(0); err != nil {
+			return err
+		}
+		s.runs.Go(s.dispatch)
+		s.runs.Go(s.keepSweeping)
 	}
-	s.runs.Go(s.dispatch)
-	s.runs.Go(s.keepSweeping)
 	s.heartbeats.Go(s.sendHeartbeats)
 	ended := make(chan error)
 	for _, service := range services {

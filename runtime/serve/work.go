@@ -55,13 +55,7 @@ func (s *server) work(j *job) {
 		s.app.LogResult(result)
 	}
 	report := result.Report
-	s.metrics.countRun(result)
-	if !j.isEvent && s.schedule != nil {
-		s.schedule.end(report)
-	}
-	if report.Status == runtime.StatusSucceeded {
-		s.noteSuccess(j, report)
-	}
+	s.noteEnd(result, j.isEvent)
 	shouldAlert := s.stuck.update(j.id, report.Status == runtime.StatusFailed && !report.Final, isTemporary(err)) || report.Final
 	s.queue.forget(j) // before the answer, so that a sender who tries again finds the run stopped
 	switch {
@@ -78,8 +72,16 @@ func (s *server) work(j *job) {
 	}
 }
 
-// ErrUnavailable marks a Starter's failure as temporary.
-var ErrUnavailable = errors.New("the engine is unavailable")
+// noteEnd tells the metrics, the schedule's health and the heartbeat how a run has ended or stopped.
+func (s *server) noteEnd(result local.Result, isEvent bool) {
+	s.metrics.countRun(result)
+	if !isEvent && s.schedule != nil {
+		s.schedule.end(result.Report)
+	}
+	if result.Report.Status == runtime.StatusSucceeded {
+		s.noteSuccess(result.Report, isEvent)
+	}
+}
 
 // isTemporary reports whether a run failed for a reason that is not its own, such as a full disk.
 func isTemporary(err error) bool {

@@ -16,7 +16,6 @@ import (
 	"github.com/flowc-dev/flowc/runtime/internal/history"
 	"github.com/flowc-dev/flowc/runtime/internal/show"
 	"github.com/flowc-dev/flowc/runtime/local"
-	"github.com/flowc-dev/flowc/runtime/serve"
 	"github.com/flowc-dev/flowc/runtime/value"
 )
 
@@ -163,37 +162,6 @@ func (c *connection) work(ctx context.Context, during func(context.Context) erro
 		return err
 	}
 	return context.Cause(working)
-}
-
-// setUpServe sets the workflow's Schedule and listens for its webhooks, as far as it has those.
-func setUpServe(app *cli.App, flags *flag.FlagSet) action {
-	var c *connection
-	listen := func(ctx context.Context, _ []string) error { return idle(ctx) }
-	if app.Workflow.HasWebhook() {
-		listen = serve.Starter(func(request local.Request, config local.Config) (serve.Session, error) {
-			s, err := c.serve(app.Abort, request)
-			if err != nil {
-				return nil, err
-			}
-			s.config = &config
-			return s, nil
-		}).SetUp(app, flags)
-	}
-	var readInputs func() ([]byte, error)
-	if app.Workflow.HasSchedule() {
-		readInputs = app.InputFlags(flags)
-	}
-	return connected(app, func(ctx context.Context, made *connection, args []string) error {
-		c = made
-		return c.work(ctx, func(ctx context.Context) error {
-			if readInputs != nil {
-				if err := c.setSchedule(ctx, readInputs); err != nil {
-					return err
-				}
-			}
-			return listen(ctx, args)
-		})
-	})
 }
 
 func setUpRuns(app *cli.App, flags *flag.FlagSet) action {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"sync/atomic"
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/workflow/v1"
@@ -38,6 +39,8 @@ type connection struct {
 	client    client.Client
 	namespace string
 	blobs     workflowBlobStore
+	// attempted is set if a server counts the attempts of this process's worker.
+	attempted atomic.Pointer[attemptHook]
 }
 
 // connect finds the server as Temporal's own tools do: by the TEMPORAL_ variables and the profile in temporal.toml.

@@ -122,8 +122,20 @@ func (x *execution) settle(requests []*request, outcomes []outcome) {
 	for i, r := range requests {
 		outcomes[i].ID, outcomes[i].Charge = r.id, chargeOf(r.effect, outcomes[i])
 		x.streaks.note(r.effect.StepID, outcomes[i])
+		x.count(r.effect, outcomes[i])
 		x.feed(outcomes[i])
 	}
+}
+
+func (x *execution) count(effect *runtime.Effect, o outcome) {
+	if x.attempted == nil || workflow.IsReplaying(x.ctx) {
+		return
+	}
+	var charged *runtime.Usage
+	if o.Charge != nil {
+		charged = &o.Charge.Usage
+	}
+	x.attempted(effect, charged, o.err())
 }
 
 // applyStatus continues after a timed-out activity, given its worker's answer. It also adds records that replace the

@@ -18,11 +18,7 @@ type charge struct {
 
 // chargeOf returns what an attempt with this outcome is charged, or nil.
 func chargeOf(effect *runtime.Effect, o outcome) *charge {
-	var failure error
-	if o.Failure != nil {
-		failure = o.Failure.err()
-	}
-	if used := effect.Charge(o.Tokens, failure); used != nil {
+	if used := effect.Charge(o.Tokens, o.err()); used != nil {
 		return &charge{effect.Step.Name, *used}
 	}
 	return nil

@@ -101,6 +101,14 @@ type outcome struct {
 	Charge *charge        `json:"charge,omitempty"`
 }
 
+// err returns the outcome's failure, or nil.
+func (o *outcome) err() error {
+	if o.Failure == nil {
+		return nil
+	}
+	return o.Failure.err()
+}
+
 // A failure is the stored form of a runtime.Fault.
 type failure struct {
 	Message    string               `json:"message"`

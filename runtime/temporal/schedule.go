@@ -1,14 +1,18 @@
 package temporal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
 	"fmt"
+	"iter"
 	"slices"
 	"time"
 
+	"go.temporal.io/api/common/v1"
 	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 	sdk "go.temporal.io/sdk/temporal"
 
@@ -16,6 +20,7 @@ import (
 	"github.com/flowc-dev/flowc/runtime/cli"
 	"github.com/flowc-dev/flowc/runtime/internal/console"
 	"github.com/flowc-dev/flowc/runtime/local"
+	"github.com/flowc-dev/flowc/runtime/serve"
 )
 
 // scheduleTries allows for a busy server, which must ask one of its own workflows about a Schedule that exists.
@@ -23,21 +28,16 @@ const scheduleTries = 6
 
 func scheduleID(w *runtime.Workflow) string { return "flowc-" + w.Name }
 
-// setSchedule reads the inputs of the scheduled runs, and sets the Schedule.
-func (c *connection) setSchedule(ctx context.Context, readInputs func() ([]byte, error)) error {
-	inputs, err := readInputs()
-	if err != nil {
-		return err
-	}
-	err = c.schedule(ctx, inputs)
+func (r *remote) SetSchedule(ctx context.Context, inputs []byte) error {
+	err := r.schedule(ctx, inputs)
 	for try := 1; try < scheduleTries && isRetryable(err) && ctx.Err() == nil; try++ {
 		time.Sleep(time.Second)
-		err = c.schedule(ctx, inputs)
+		err = r.schedule(ctx, inputs)
 	}
 	if err != nil {
 		return fmt.Errorf("setting the Schedule: %w", err)
 	}
-	c.log(console.Info, "scheduled", "", "The Schedule "+scheduleID(c.workflow)+" is set. It stays until `unschedule`.")
+	r.log(console.Info, "scheduled", "", "The Schedule "+scheduleID(r.workflow)+" is set. It stays until `unschedule`.")
 	return nil
 }
 
@@ -75,6 +75,70 @@ func (c *connection) schedule(ctx context.Context, inputs []byte) error {
 			return &client.ScheduleUpdate{Schedule: &schedule}, nil
 		},
 	})
+}
+
+func (r *remote) DescribeSchedule(ctx context.Context) (next time.Time, held string, err error) {
+	described, err := r.client.ScheduleClient().GetHandle(ctx, scheduleID(r.workflow)).Describe(ctx)
+	if err != nil {
+		return next, "", err
+	}
+	if times := described.Info.NextActionTimes; len(times) > 0 {
+		next = times[0].UTC()
+	}
+	if state := described.Schedule.State; state.Paused {
+		held = "the Schedule is paused in Temporal: " + state.Note
+	}
+	return next, held, nil
+}
+
+// ScheduledRuns knows them by their ids, which a Schedule makes of the workflow's name and the time. Unlike the Schedule's
+// own list of its runs, that also finds one which has been resumed.
+func (r *remote) ScheduledRuns(ctx context.Context, after time.Time) iter.Seq2[serve.EndedRun, error] {
+	query := fmt.Sprintf("WorkflowType = %q AND WorkflowId STARTS_WITH %q AND ExecutionStatus NOT IN ('Running', 'ContinuedAsNew')",
+		r.workflow.Name, r.workflow.Name+"-")
+	if !after.IsZero() {
+		query += fmt.Sprintf(" AND CloseTime > %q", after.UTC().Format(time.RFC3339Nano))
+	}
+	return func(yield func(serve.EndedRun, error) bool) {
+		for request := (&workflowservice.ListWorkflowExecutionsRequest{Query: query}); ; {
+			page, err := r.client.ListWorkflow(ctx, request) // The latest to close come first.
+			if err != nil {
+				yield(serve.EndedRun{}, fmt.Errorf("listing the runs: %w", err))
+				return
+			}
+			for _, info := range page.GetExecutions() {
+				result, err := r.resultOf(ctx, info.GetExecution())
+				if !isNotFound(err) && !yield(serve.EndedRun{Result: result, At: info.GetCloseTime().AsTime()}, err) {
+					return
+				}
+			}
+			if request.NextPageToken = page.GetNextPageToken(); len(request.NextPageToken) == 0 {
+				return
+			}
+		}
+	}
+}
+
+// resultOf reads how a closed execution has ended. If that can never be read, as with another key, it is a failure.
+func (c *connection) resultOf(ctx context.Context, execution *common.WorkflowExecution) (local.Result, error) {
+	s := &session{connection: c, run: execution.GetWorkflowId()}
+	events, _, err := c.page(ctx, &workflowservice.GetWorkflowExecutionHistoryRequest{
+		Namespace: c.namespace, Execution: execution, HistoryEventFilterType: enums.HISTORY_EVENT_FILTER_TYPE_CLOSE_EVENT,
+	})
+	if err != nil || len(events) == 0 {
+		return local.Result{}, cmp.Or(err, fmt.Errorf("run %s has no last event yet", s.run))
+	}
+	var result local.Result
+	switch last, err := c.reader(s.run).message(ctx, events[0]); {
+	case isRetryable(err) || ctx.Err() != nil:
+		return result, cmp.Or(err, ctx.Err())
+	case err != nil:
+		result, _ = s.unknown(fmt.Errorf("the end of run %s cannot be read: %w", s.run, err))
+	default:
+		s.result = last.ending
+		result, _ = s.conclude() // The error is in the report.
+	}
+	return result, nil
 }
 
 func setUpUnschedule(app *cli.App, _ *flag.FlagSet) action {

@@ -69,6 +69,11 @@ func (s *session) Run(ctx context.Context) (local.Result, error) {
 			return s.unknown(fmt.Errorf("cannot follow run %s, which may go on: %w", s.run, err))
 		}
 	}
+	return s.conclude()
+}
+
+// conclude returns the result of a run whose last event has been read.
+func (s *session) conclude() (local.Result, error) {
 	if s.result == nil {
 		return s.unknown(fmt.Errorf("run %s was ended from outside", s.run))
 	}

@@ -30,6 +30,8 @@ type host struct {
 	stateDir string
 	runDir   string
 	console  *console.Console
+	// attempted, if not nil, is told of each attempt whose outcome an execution takes in, unless it is replaying.
+	attempted attemptHook
 
 	machines machineCache
 	writes   *writeTracker
@@ -65,6 +67,11 @@ func (c *connection) startWorker(failed func(error)) (stop func(), err error) {
 		return nil, err
 	}
 	h.console = c.app.Console
+	h.attempted = func(effect *runtime.Effect, charged *runtime.Usage, err error) {
+		if attempted := c.attempted.Load(); attempted != nil {
+			(*attempted)(effect, charged, err)
+		}
+	}
 	h.stateDir, _ = c.app.State() // only a connector that rotates a token needs one, and says so
 	options := h.workerOptions()
 	options.OnFatalError = failed

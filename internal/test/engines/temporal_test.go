@@ -9,6 +9,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"regexp"
@@ -53,6 +54,7 @@ func TestTemporal(t *testing.T) {
 		"sql":            s.testRows,
 		"webhook":        s.testWebhook,
 		"schedule":       s.testSchedule,
+		"alerts":         s.testScheduleAlerts,
 	})
 }
 
@@ -440,5 +442,67 @@ func (s *suite) testSchedule(t *testing.T) {
 	p.start("unschedule").ends(0)
 	if _, err := schedule.Describe(t.Context()); err == nil {
 		t.Error("the Schedule is still there")
+	}
+}
+
+// A scheduled run fails, is resumed and fails again while no server is running, and then succeeds.
+func (s *suite) testScheduleAlerts(t *testing.T) {
+	service, posted := startLedger(t), new(lockedBuffer)
+	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(posted, "%s %s\n", r.URL.Path, must(io.ReadAll(r.Body)))
+	}))
+	defer receiver.Close()
+	awaitPosts := func(text string, n int) {
+		eventually(t, text, func() bool { return strings.Count(posted.String(), text) >= n })
+	}
+	p := s.program(t, "temporal", "watched", service.env())
+	var admin string
+	serve := func() *process {
+		alerting := p
+		alerting.env = append([]string{"FLOWC_ON_FAILURE=" + receiver.URL + "/failure"}, p.env...)
+		server := alerting.start("serve", "--on-success", receiver.URL+"/success", "--admin-listen", "127.0.0.1:0")
+		admin = regexp.MustCompile(`http://127\.0\.0\.1:\d+`).FindString(server.await("metrics are at"))
+		return server
+	}
+	shows := func(path, text string) {
+		eventually(t, text, func() bool {
+			response := must(http.Get(admin + path))
+			defer response.Body.Close()
+			return strings.Contains(fmt.Sprintf("%d %s", response.StatusCode, must(io.ReadAll(response.Body))), text)
+		})
+	}
+	p.start("serve", "--on-failure", "nowhere").ends(2, "takes an http or https URL")
+
+	server := serve()
+	service.refuse(http.StatusPaymentRequired, 0)
+	schedule := s.Client.ScheduleClient().GetHandle(t.Context(), "flowc-watched")
+	if err := schedule.Trigger(t.Context(), client.ScheduleTriggerOptions{}); err != nil {
+		t.Fatal(err)
+	}
+	const failure = `/failure {"text":"Workflow watched failed (run watched-`
+	awaitPosts(failure, 1)
+	shows("/healthz", `"kind":"failing"`)
+	shows("/metrics", `flowc_runs_total{workflow="watched",status="failed"} 1`)
+	shows("/metrics", `flowc_request_failures_total{workflow="watched",step="send"} 1`)
+	eventually(t, "the record of the alert", func() bool { return strings.HasPrefix(p.read("state/runs/watched/reported"), "2") })
+	_ = server.Process.Kill()
+
+	run := regexp.MustCompile(`--resume (watched-[^"]+)`).FindStringSubmatch(posted.String())[1]
+	p.worker()
+	service.refuse(http.StatusPaymentRequired, 0)
+	p.start("--resume", run).ends(1)
+	serve()
+	awaitPosts(failure, 2)
+
+	p.start("--resume", run).ends(0)
+	awaitPosts("/success", 1)
+	shows("/metrics", `flowc_schedule_problem{workflow="watched",problem="failing"} 0`)
+	shows("/healthz", `503 {"status":"held"`)
+	if err := schedule.Unpause(t.Context(), client.ScheduleUnpauseOptions{}); err != nil {
+		t.Fatal(err)
+	}
+	shows("/healthz", `200 {"status":"ok"`)
+	if failures := strings.Count(posted.String(), failure); failures != 2 {
+		t.Errorf("%d failures were posted, want 2:\n%s", failures, posted)
 	}
 }

@@ -1,0 +1,38 @@
+package temporal
+
+import (
+	"context"
+	"flag"
+
+	"github.com/flowc-dev/flowc/runtime"
+	"github.com/flowc-dev/flowc/runtime/cli"
+	"github.com/flowc-dev/flowc/runtime/local"
+	"github.com/flowc-dev/flowc/runtime/serve"
+)
+
+// setUpServe is package serve's command, with a worker beside it.
+func setUpServe(app *cli.App, flags *flag.FlagSet) action {
+	engine := new(remote)
+	act := serve.SetUp(app, flags, engine)
+	return connected(app, func(ctx context.Context, c *connection, args []string) error {
+		engine.connection = c
+		return c.work(ctx, func(ctx context.Context) error { return act(ctx, args) })
+	})
+}
+
+// A remote is a connection as a serve.Remote. Its methods for the Schedule are in schedule.go.
+type remote struct{ *connection }
+
+// An attemptHook is a local.Config's Attempted.
+type attemptHook = func(effect *runtime.Effect, charged *runtime.Usage, err error)
+
+func (r *remote) OnAttempt(attempted attemptHook) { r.attempted.Store(&attempted) }
+
+func (r *remote) Start(request local.Request, config local.Config) (serve.Session, error) {
+	s, err := r.serve(r.app.Abort, request)
+	if err != nil {
+		return nil, err
+	}
+	s.config = &config
+	return s, nil
+}
