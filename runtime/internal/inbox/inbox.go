@@ -70,6 +70,9 @@ type Inbox struct {
 	archive history.Archiver
 	tidied  time.Time // when old deliveries were last forgotten
 	refused []Event   // those whose flush has failed, until they are withdrawn
+	// mayHaveGap is set from a failed flush until the file is rewritten. The system does not try those bytes again, so after
+	// a power cut they could be missing and hide all later records.
+	mayHaveGap bool
 
 	slot     int64 // see takeSlot
 	slotLock *os.File

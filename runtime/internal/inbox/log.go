@@ -101,6 +101,7 @@ func scan(file *os.File, from int64, visit func(record journal.Record, offset, e
 
 func (in *Inbox) close() error {
 	if in.settle() != nil { // those who wait for it get its error
+		in.mayHaveGap = true
 		in.refuseUnflushed()
 	}
 	err := closeFile(&in.file)
@@ -151,7 +152,7 @@ func (in *Inbox) Tidy(force bool) error {
 			in.tidied = now
 			in.forgetExpired(now)
 		}
-		if in.garbage == 0 || !force && in.garbage < max(minGarbage, in.end/3*2) {
+		if !in.mayHaveGap && (in.garbage == 0 || !force && in.garbage < max(minGarbage, in.end/3*2)) {
 			return err
 		}
 		return errors.Join(err, in.rewrite())
@@ -183,6 +184,7 @@ func (in *Inbox) rewrite() error {
 	if err := disk.SyncDir(string(in.folder)); err != nil {
 		return err
 	}
+	in.mayHaveGap = false
 	return in.catchUp()
 }
 

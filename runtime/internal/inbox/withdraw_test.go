@@ -121,3 +121,14 @@ func TestAnEventThatAnotherServerCountsOnIsNotWithdrawn(t *testing.T) {
 		same(t, []any{name, "in doubt", []string{"durable", "unflushed"}}, []any{name, verdict(in.Flush(event)), queuedInputs(t, other)})
 	}
 }
+
+func TestAFileWhoseFlushHasFailedIsRewrittenOnce(t *testing.T) {
+	in, _, event := unflushed(t, t.TempDir())
+	same(t, "refused", verdict(in.Flush(event)))
+	isRewritten := func() bool {
+		file := in.file
+		check(t, in.Tidy(false))
+		return in.file != file
+	}
+	same(t, []any{true, false, []string{"durable"}}, []any{isRewritten(), isRewritten(), queuedInputs(t, in)})
+}
