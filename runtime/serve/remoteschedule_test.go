@@ -75,6 +75,8 @@ func (f *fakeRemote) serve(t *testing.T, env ...string) (stop func()) {
 }
 
 func TestEachFailureOfARemoteScheduleIsPostedOnce(t *testing.T) {
+	t.Setenv("HOME", "") // With these, there is no default state folder.
+	t.Setenv("LocalAppData", "")
 	synctest.Test(t, func(t *testing.T) {
 		f, state := new(fakeRemote), t.TempDir()
 		f.fail("before any server", nil)

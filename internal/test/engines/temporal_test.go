@@ -466,7 +466,10 @@ func (s *suite) testScheduleAlerts(t *testing.T) {
 	}
 	shows := func(path, text string) {
 		eventually(t, text, func() bool {
-			response := must(http.Get(admin + path))
+			response, err := http.Get(admin + path)
+			if err != nil {
+				t.Fatal(err)
+			}
 			defer response.Body.Close()
 			return strings.Contains(fmt.Sprintf("%d %s", response.StatusCode, must(io.ReadAll(response.Body))), text)
 		})
