@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -82,18 +83,14 @@ func checkRule(name string, severity finding.Severity, rules []string) error {
 
 // changedPlatform returns the platform in node, on top of the built-in one of that name if there is one.
 func changedPlatform(name string, node *yaml.Node) (*platform.Platform, error) {
-	p := platform.Platform{Name: name}
-	if builtin := platform.Builtin(name); builtin != nil {
-		p = *builtin
-		p.Classes, p.Kinds, p.Plans, p.Price = maps.Clone(p.Classes), maps.Clone(p.Kinds), maps.Clone(p.Plans), nil
-		defer func() {
-			if p.Price == nil && p.Unit == builtin.Unit {
-				p.Price = builtin.Price
-			}
-		}()
-	}
+	builtin := cmp.Or(platform.Builtin(name), &platform.Platform{Name: name})
+	p := *builtin
+	p.Classes, p.Kinds, p.Plans, p.Price = maps.Clone(p.Classes), maps.Clone(p.Kinds), maps.Clone(p.Plans), nil
 	if err := node.Decode(&p); err != nil {
 		return nil, err
+	}
+	if p.Unit == builtin.Unit { // The built-in price is for no other unit.
+		p.Price = cmp.Or(p.Price, builtin.Price)
 	}
 	return &p, p.Validate()
 }

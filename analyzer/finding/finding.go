@@ -2,6 +2,7 @@
 package finding
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/flowc-dev/flowc/grammar/source"
@@ -63,12 +64,7 @@ func Replace(file *source.File, span source.Span, text string) *Fix {
 }
 
 // FileOf returns the file that one of f's related places is in.
-func (f Finding) FileOf(related Related) *source.File {
-	if related.File == nil {
-		return f.File
-	}
-	return related.File
-}
+func (f Finding) FileOf(related Related) *source.File { return cmp.Or(related.File, f.File) }
 
 // Edits returns those of f's fix, if it has one.
 func (f Finding) Edits() []Edit {

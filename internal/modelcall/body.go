@@ -1,7 +1,6 @@
 package modelcall
 
 import (
-	"iter"
 	"slices"
 	"strings"
 
@@ -52,6 +51,16 @@ func PromptBytes(text string) int64 {
 	return int64(len(text) - len(Dynamic)*strings.Count(text, Dynamic))
 }
 
+// BodyOf reads a body that a document gives as an object, or as a string of JSON. field is as for [Body.AddValue].
+func BodyOf(value document.Value, field func(document.Value) (key, text string)) (body Body) {
+	if value.Kind() == document.String {
+		_, text := field(value)
+		return ParseBody(text)
+	}
+	body.AddValue("", value, field)
+	return body
+}
+
 // AddValue adds all that is in a value of a JSON or YAML document, under path, which is "" for the whole body.
 // field gives each member's key and each scalar's text, with Dynamic in place of the format's expressions.
 func (b *Body) AddValue(path string, value document.Value, field func(document.Value) (key, text string)) {
@@ -79,23 +88,8 @@ func Below(path, key string) string {
 	return path + "." + key
 }
 
-// tokens yields each string in any of JavaScript's quotes, Dynamic, word or number, and each other character.
-func tokens(text string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for {
-			text = strings.TrimLeft(text, " \t\r\n")
-			if text == "" {
-				return
-			}
-			size := tokenSize(text)
-			if !yield(text[:size]) {
-				return
-			}
-			text = text[size:]
-		}
-	}
-}
-
+// tokenSize returns the length of the first token: a string in any of JavaScript's quotes, Dynamic, a word or a number,
+// or any other character.
 func tokenSize(text string) int {
 	switch quote := text[0]; {
 	case strings.HasPrefix(text, Dynamic):
@@ -130,7 +124,10 @@ func ParseBody(text string) Body {
 		}
 		return Below(open[len(open)-1], key)
 	}
-	for t := range tokens(text) {
+	const space = " \t\r\n"
+	for text = strings.TrimLeft(text, space); text != ""; {
+		t := text[:tokenSize(text)]
+		text = strings.TrimLeft(text[len(t):], space)
 		switch {
 		case t == "{" || t == "[":
 			open, key, value = append(open, path()), "", nil

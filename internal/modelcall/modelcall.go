@@ -93,6 +93,17 @@ func Host(address string) string {
 	return "an unknown server"
 }
 
+// WrittenHost returns what stands for the host in an address that need not be valid, since it may hold expressions.
+// It returns "" for an address with no scheme.
+func WrittenHost(address string) string {
+	_, rest, _ := strings.Cut(address, "://")
+	if end := strings.IndexAny(rest, "/?#"); end >= 0 {
+		rest = rest[:end]
+	}
+	host, _, _ := strings.Cut(rest[strings.LastIndexByte(rest, '@')+1:], ":")
+	return host
+}
+
 // modelInPath returns the model that the URL names, as those of Gemini, Azure OpenAI and Bedrock do.
 func modelInPath(address string) (string, bool) {
 	if _, rest, ok := strings.Cut(address, "/models/"); ok {

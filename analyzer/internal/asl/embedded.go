@@ -14,7 +14,7 @@ import (
 type definition struct {
 	root   document.Value
 	file   *source.File
-	source *source.File                  // the text that root was read from
+	source *source.File                  // the text that root was read from, which is file unless that holds it as a string
 	place  func(source.Span) source.Span // from root's text to file
 }
 

@@ -10,34 +10,26 @@ import (
 	"github.com/flowc-dev/flowc/internal/document"
 )
 
-// A EndlessCause is a way in which a cycle can go round without end.
-type EndlessCause uint8
-
-// The causes.
-const (
-	NoWayOut    EndlessCause = iota + 1 // nothing but a failure leaves it, and it never waits
-	Spins                               // it neither waits, calls nor computes, so its test never changes
-	CatchesSelf                         // a Catch leads back to its own state, and nothing decides whether to go on
-)
-
-// EndlessCause returns how the cycle can go round without end, and the state to blame; or 0 for a cycle that looks meant.
-func (c *Cycle) EndlessCause() (EndlessCause, *State) {
+// endless returns the finding for a cycle that can go round without end, and false for a cycle that looks meant.
+func (c *Cycle) endless() (f finding.Finding, found bool) {
 	if c.passes.Max.Bounded() || c.Head.block.broken {
-		return 0, nil
+		return f, false
 	}
-	if catcher := c.blindCatch(); catcher != nil {
-		return CatchesSelf, catcher.from
-	}
-	switch {
+	exits, hasTask := c.exits(), c.has((*State).isTask)
+	leavesOnlyByFailure := !slices.ContainsFunc(exits, func(t *transition) bool { return !t.catches })
+	switch catcher := c.blindCatch(); {
+	case catcher != nil:
+		f.Message = fmt.Sprintf("a Catch of %q leads back to it with no counter, so a lasting failure repeats it until the execution fails", catcher.from.Name)
+		f.Fix = finding.Advise("use Retry with MaxAttempts, or count the attempts and leave at a limit")
 	case c.has((*State).waits):
-	case !slices.ContainsFunc(c.exits(), func(t *transition) bool { return !t.catches }) && !c.has((*State).isTask):
-		return NoWayOut, c.Head
-	case len(c.exits()) == 0 && !slices.ContainsFunc(c.states, (*State).ends):
-		return NoWayOut, c.Head
-	case !c.has((*State).isTask) && !c.has((*State).computes):
-		return Spins, c.Head
+	case leavesOnlyByFailure && !hasTask, len(exits) == 0 && !slices.ContainsFunc(c.states, (*State).ends):
+		f.Message = fmt.Sprintf("the cycle through %q has no way out and no Wait, so it goes round until the execution fails", c.Head.Name)
+		f.Fix = finding.Advise("put a Choice in the cycle that leads out of it")
+	case !hasTask && !c.has((*State).computes):
+		f.Message = fmt.Sprintf("the cycle through %q has no Task and no Wait, and computes nothing, so its test gives the same answer in every pass", c.Head.Name)
+		f.Fix = finding.Advise("fetch or count in the cycle the value that its Choice tests")
 	}
-	return 0, nil
+	return f, f.Message != ""
 }
 
 // blindCatch returns a Catch from which the cycle comes back to the same state with no Choice on the way.
@@ -126,9 +118,9 @@ func (m *Machine) EndlessWaits() (waits []finding.Finding) {
 	}
 	for _, c := range m.Cycles {
 		pauses := slices.ContainsFunc(c.states, func(s *State) bool { return s.Type == Wait && s.Cycle == c })
-		if runaway, _ := c.EndlessCause(); pauses && runaway == 0 && !c.passes.Max.Bounded() && !c.Head.block.express && !c.testsNumber() {
+		if _, endless := c.endless(); pauses && !endless && !c.passes.Max.Bounded() && !c.Head.block.express && !c.testsNumber() {
 			waits = append(waits, finding.Finding{
-				Step: c.Head.Name, File: m.File, Span: c.Head.Span,
+				Step: c.Head.Name, File: m.file, Span: c.Head.Span,
 				Message: fmt.Sprintf("the polling cycle through %q has no counter, and the machine no TimeoutSeconds", c.Head.Name),
 				Fix:     finding.Advise("give the machine TimeoutSeconds, or count the passes and leave at a limit"),
 			})
@@ -137,7 +129,7 @@ func (m *Machine) EndlessWaits() (waits []finding.Finding) {
 	for _, s := range m.States {
 		if s.reached && s.waitsForToken() && !s.has("TimeoutSeconds") && !s.has("HeartbeatSeconds") {
 			waits = append(waits, finding.Finding{
-				Step: s.Name, File: m.File, Span: s.Span, Fix: finding.Advise("give the Task TimeoutSeconds or HeartbeatSeconds"),
+				Step: s.Name, File: m.file, Span: s.Span, Fix: finding.Advise("give the Task TimeoutSeconds or HeartbeatSeconds"),
 				Message: fmt.Sprintf("%q waits for its task token with no timeout, for up to a year", s.Name),
 			})
 		}

@@ -22,13 +22,13 @@ func (m *Machine) replaceText(v document.Value, text string) []finding.Edit {
 // inFile moves edits from the definition's text to the file. Where that text is itself a string in the file, an edit
 // is safe only if the file holds what it replaces as it is, and the new text needs no escape that the old did not.
 func (m *Machine) inFile(edits []finding.Edit) []finding.Edit {
-	if m.source == m.File {
+	if m.source == m.file {
 		return edits
 	}
 	for i, e := range edits {
 		old := m.source.Slice(e.Span)
 		edits[i].Span = m.place(e.Span)
-		if m.File.Slice(edits[i].Span) != old || strings.ContainsAny(e.Text, "'\\{#\n") || strings.Count(e.Text, `"`) != strings.Count(old, `"`) {
+		if m.file.Slice(edits[i].Span) != old || strings.ContainsAny(e.Text, "'\\{#\n") || strings.Count(e.Text, `"`) != strings.Count(old, `"`) {
 			return nil
 		}
 	}

@@ -199,24 +199,20 @@ func lengthOf(e query.Expr) (most int64, ok bool) {
 		return 0, false
 	}
 	for _, entry := range e.Args {
+		length, known := int64(1), false
 		switch {
 		case entry.Is(".."):
-			length, ok := rangeLength(entry.Args[0], entry.Args[1], 1)
-			if !ok {
-				return 0, false
-			}
-			most += length
+			length, known = rangeLength(entry.Args[0], entry.Args[1], 1)
 		case entry.Kind == query.List: // Brackets around it, which the tree leaves out, would merge it into the list.
-			length, ok := lengthOf(entry)
-			if !ok {
-				return 0, false
-			}
-			most += max(length, 1)
-		case slices.Contains([]query.Kind{query.Number, query.String, query.Constant, query.Object}, entry.Kind) || entry.Is("&"):
-			most++
-		default:
-			return 0, false // It may be a list, whose entries JSONata puts in its place.
+			length, known = lengthOf(entry)
+			length = max(length, 1)
+		default: // Any other kind may be a list, whose entries JSONata puts in its place.
+			known = slices.Contains([]query.Kind{query.Number, query.String, query.Constant, query.Object}, entry.Kind) || entry.Is("&")
 		}
+		if !known {
+			return 0, false
+		}
+		most += length
 	}
 	return most, true
 }

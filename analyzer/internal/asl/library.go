@@ -40,7 +40,7 @@ func (l *Library) load(result *frontend.Result, own *catalog, root document.Valu
 	for _, d := range deployments {
 		if w := r.workflow(d); w != nil {
 			loaded := &frontend.Workflow{Graph: w.Graph, Native: w}
-			if twin := r.deploymentOf(d.path()); twin != nil && w.File != file {
+			if twin := r.deploymentOf(d.path()); twin != nil && w.file != file {
 				loaded.Standalone = twin.name == d.name && twin.file.Name == filepath.Clean(file.Name)
 			}
 			result.Workflows = append(result.Workflows, loaded)
@@ -228,7 +228,7 @@ func (r *loader) callee(caller *Workflow, s *State) *graph.Graph {
 	}
 	d := caller.deployment.catalog.named[name]
 	if d == nil && !logical && filepath.IsLocal(name) {
-		d = r.beside(caller.File.Name, name)
+		d = r.beside(caller.file.Name, name)
 	}
 	if d != nil {
 		if w := r.workflow(d); w != nil {

@@ -31,7 +31,7 @@ type Workflow struct {
 
 func newWorkflow(m *Machine) *Workflow {
 	g := &graph.Graph{
-		Name: m.Name, Format: Format, Platform: string(Format), File: m.File, Span: m.Span, Body: &graph.Body{},
+		Name: m.Name, Format: Format, Platform: string(Format), File: m.file, Span: m.Span, Body: &graph.Body{},
 		Wording: graph.Wording{SizesNamedAfterLoops: true},
 	}
 	if runs := m.deployment.runsPerMonth; runs > 0 {

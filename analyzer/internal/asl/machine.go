@@ -31,8 +31,8 @@ const (
 // A Machine is one state machine.
 type Machine struct {
 	Name string
-	// File holds the definition, and Span is its start there.
-	File *source.File
+	definition
+	// Span is the start of the definition in its file.
 	Span source.Span
 	// States are all of them, those in a Map or Parallel too, in the order written.
 	States []*State
@@ -48,15 +48,14 @@ type Machine struct {
 
 	deployment *deployment
 	top        *block
-	inJSONata  bool                          // the machine as a whole
-	source     *source.File                  // the definition's text, which is File unless it is a string there
-	place      func(source.Span) source.Span // from the definition's text to File
+	inJSONata  bool // the machine as a whole
 	timeout    document.Value
 	traceWork  int // how many more transitions may be followed to find where values come from
 }
 
 // A block is the states of a machine, of a Map's iteration or of one branch of a Parallel. No transition may leave it.
 type block struct {
+	value  document.Value
 	parent *State
 	start  *State
 	states []*State

@@ -16,14 +16,13 @@ func (m *Machine) modelCalls(s *State, r resource) []graph.ModelCall {
 	var body modelcall.Body
 	switch {
 	case r.service == "http" && m.argument(given, "Method") == "POST":
-		m.addBody(&body, given.Get("RequestBody"))
-		return modelcall.InRequest(s.Name, m.argument(given, "ApiEndpoint"), body)
+		return modelcall.InRequest(s.Name, m.argument(given, "ApiEndpoint"), modelcall.BodyOf(given.Get("RequestBody"), m.bodyField))
 	case !strings.HasPrefix(r.service, "bedrock"):
 		return nil
 	case strings.HasPrefix(r.action, "invokeModel"):
-		m.addBody(&body, given.Get("Body"))
+		body = modelcall.BodyOf(given.Get("Body"), m.bodyField)
 	case strings.HasPrefix(r.action, "converse"):
-		m.addBody(&body, given)
+		body = modelcall.BodyOf(given, m.bodyField)
 	case r.action == "invokeAgent" || r.action == "invokeFlow" || r.action == "retrieveAndGenerate":
 		return []graph.ModelCall{{Provider: "aws"}} // The service decides how many calls it makes, and with what.
 	default:
@@ -42,16 +41,6 @@ func (m *Machine) modelCalls(s *State, r resource) []graph.ModelCall {
 func (m *Machine) argument(given document.Value, name string) string {
 	_, text := m.bodyField(given.Get(name))
 	return cmp.Or(text, modelcall.Dynamic)
-}
-
-// addBody adds a request's body, which is an object or a string of JSON.
-func (m *Machine) addBody(body *modelcall.Body, value document.Value) {
-	if value.Kind() == document.String {
-		_, text := m.bodyField(value)
-		*body = modelcall.ParseBody(text)
-		return
-	}
-	body.AddValue("", value, m.bodyField)
 }
 
 // bodyField returns a field's name and text. Of an expression it keeps the quoted parts, where a prompt's words are.

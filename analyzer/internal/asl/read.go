@@ -27,17 +27,16 @@ type reader struct {
 	*Machine
 	first  map[string]*State // by name, in any block
 	blocks []*block
-	starts []document.Value // by block
 }
 
 func readMachine(d *deployment, text definition) *Machine {
-	m := &Machine{Name: d.name, File: text.file, deployment: d, source: text.source, place: text.place, timeout: text.root.Get("TimeoutSeconds")}
+	m := &Machine{Name: d.name, definition: text, deployment: d, timeout: text.root.Get("TimeoutSeconds")}
 	m.Span = m.place(text.root.Get("StartAt").KeySpan())
 	r := reader{Machine: m, first: map[string]*State{}}
 	m.inJSONata = text.root.Get("QueryLanguage").Text() == string(jsonataLanguage)
 	m.top = r.block(text.root, nil, d.express)
-	for i, b := range r.blocks {
-		r.connect(b, r.starts[i])
+	for _, b := range r.blocks {
+		r.connect(b)
 	}
 	m.expressions = map[int]query.Expr{}
 	m.validate(text.root)
@@ -52,8 +51,8 @@ func readMachine(d *deployment, text definition) *Machine {
 }
 
 func (r *reader) block(v document.Value, parent *State, express bool) *block {
-	b := &block{parent: parent, named: map[string]*State{}, express: express}
-	r.blocks, r.starts = append(r.blocks, b), append(r.starts, v)
+	b := &block{value: v, parent: parent, named: map[string]*State{}, express: express}
+	r.blocks = append(r.blocks, b)
 	for name, value := range v.Get("States").Members() {
 		b.open = b.open || standsForStates(name)
 		if b.open && !value.Get("Type").Exists() {
@@ -93,10 +92,10 @@ func (r *reader) inside(s *State) {
 	}
 }
 
-func (r *reader) connect(b *block, v document.Value) {
-	switch start := v.Get("StartAt"); {
-	case start.Exists():
-		b.start = r.target(b, b.parent, start)
+func (r *reader) connect(b *block) {
+	switch v := b.value; {
+	case v.Get("StartAt").Exists():
+		b.start = r.target(b, b.parent, v.Get("StartAt"))
 	case isPlaceholder(v):
 		b.start = r.unknownState(b, v)
 	case !v.Exists():
@@ -148,9 +147,7 @@ func (r *reader) checkEnd(s *State) {
 		}
 		return
 	}
-	switch s.Type {
-	case Task, Pass, Wait, Map, Parallel:
-	default:
+	if stateParts[s.Type]&continuing == 0 {
 		return
 	}
 	switch next, end := s.get("Next"), s.get("End"); {
@@ -215,7 +212,7 @@ func (r *reader) target(b *block, from *State, field document.Value) *State {
 }
 
 func (r *reader) report(rule string, at *State, span source.Span, message string, fix *finding.Fix, related ...finding.Related) {
-	f := finding.Finding{Rule: rule, Severity: finding.Error, File: r.File, Span: span, Workflow: r.Name, Message: message, Fix: fix, Related: related}
+	f := finding.Finding{Rule: rule, Severity: finding.Error, File: r.file, Span: span, Workflow: r.Name, Message: message, Fix: fix, Related: related}
 	if at != nil {
 		f.Step = at.Name
 	}

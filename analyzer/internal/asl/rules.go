@@ -11,6 +11,6 @@ var rules = []*frontend.Analyzer{invalidStateRule, historyLimitRule, payloadLimi
 
 // reportState reports a finding at a state. Its span defaults to the state's name.
 func reportState(pass *frontend.Pass, s *State, f finding.Finding) {
-	f.Step, f.File, f.Span = s.Name, workflowOf(pass.Workflow).File, cmp.Or(f.Span, s.Span)
+	f.Step, f.File, f.Span = s.Name, workflowOf(pass.Workflow).file, cmp.Or(f.Span, s.Span)
 	pass.Report(f)
 }

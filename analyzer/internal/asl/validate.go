@@ -188,7 +188,7 @@ func (v *validator) doubt(span source.Span, fix *finding.Fix, format string, arg
 }
 
 func (v *validator) report(severity finding.Severity, verb string, span source.Span, fix *finding.Fix, cause string) {
-	f := finding.Finding{Severity: severity, File: v.File, Span: v.place(span), Fix: fix}
+	f := finding.Finding{Severity: severity, File: v.file, Span: v.place(span), Fix: fix}
 	subject := "the machine"
 	if v.state != nil {
 		f.Step, subject = v.state.Name, fmt.Sprintf("%q", v.state.Name)

@@ -22,11 +22,6 @@ type inputs struct {
 	volatile bool
 }
 
-// inputsOf returns what a module's own fields read. Its filter is not among them.
-func inputsOf(m *module) inputs {
-	return inputsIn(m.mapper, m.parameters, m.value.Get("flags"))
-}
-
 func inputsIn(fields ...document.Value) (found inputs) {
 	for _, field := range fields {
 		for v := range field.All() {

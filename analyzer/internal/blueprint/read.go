@@ -3,6 +3,7 @@ package blueprint
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"path/filepath"
 	"strings"
 
@@ -55,7 +56,7 @@ func (s *Scenario) readFlow(list document.Value) (flow []*module) {
 }
 
 // entries yields the items of a list that may be left out, and reports a value that is no list.
-func (s *Scenario) entries(list document.Value, of string) func(func(document.Value) bool) {
+func (s *Scenario) entries(list document.Value, of string) iter.Seq[document.Value] {
 	if list.Kind() == document.Array {
 		return list.Children()
 	}
@@ -88,7 +89,7 @@ func (s *Scenario) readModule(v document.Value) *module {
 	}
 	s.nameModule(m)
 	s.register(m)
-	m.inputs = inputsOf(m)
+	m.inputs = inputsIn(m.mapper, m.parameters, v.Get("flags")) // Its filter is not among its own fields.
 	m.onError = s.readFlow(v.Get("onerror"))
 	for _, key := range []string{"routes", "branches", "tools"} {
 		for entry := range s.entries(v.Get(key), key) {

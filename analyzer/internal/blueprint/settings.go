@@ -1,6 +1,7 @@
 package blueprint
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/flowc-dev/flowc/analyzer/amount"
@@ -48,9 +49,7 @@ func (s *Scenario) settingsOf(m *module) []graph.Setting {
 	}
 	if m.order == 0 {
 		cycles := s.setting("Max number of cycles", s.metadata("scenario").Get("roundtrips"))
-		if cycles.Value == "" {
-			cycles.Value = "1"
-		}
+		cycles.Value = cmp.Or(cycles.Value, "1")
 		settings = append(settings, cycles)
 	}
 	return settings

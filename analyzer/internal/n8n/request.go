@@ -7,6 +7,7 @@ import (
 
 	"github.com/flowc-dev/flowc/analyzer/amount"
 	"github.com/flowc-dev/flowc/analyzer/internal/n8n/catalog"
+	"github.com/flowc-dev/flowc/internal/modelcall"
 )
 
 // defaultMaxPages is the limit of HTTP Request's paging where it is turned on and not set.
@@ -26,12 +27,8 @@ func (n *Node) Method() string {
 func (n *Node) refineRequest() {
 	n.Service = "HTTP"
 	url := n.Parameter("url").Text()
-	_, rest, hasScheme := strings.Cut(url, "://")
-	if end := strings.IndexAny(rest, "/?#"); end >= 0 {
-		rest = rest[:end]
-	}
-	host, _, _ := strings.Cut(rest[strings.LastIndexByte(rest, '@')+1:], ":")
-	if !hasScheme || host == "" || strings.ContainsAny(host, "{}<>$ '\"") {
+	host := modelcall.WrittenHost(url)
+	if host == "" || strings.ContainsAny(host, "{}<>$ '\"") {
 		return
 	}
 	n.host = strings.ToLower(host)

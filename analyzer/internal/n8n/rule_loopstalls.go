@@ -17,11 +17,8 @@ var loopStallsRule = &frontend.Analyzer{
 
 func runLoopStalls(pass *frontend.Pass) {
 	for _, loop := range loopsWith(pass, NoFault) {
-		if loop.OwnCycle() == nil {
-			continue
-		}
-		stall, found := loop.OwnCycle().Stall()
-		if !found || !stepOf(pass, loop).PassesEach.Several() {
+		stall, found := stallOf(pass, loop)
+		if !found {
 			continue
 		}
 		when, fix := describeStall(workflowOf(pass.Workflow), stall, loop)
@@ -31,6 +28,14 @@ func runLoopStalls(pass *frontend.Pass) {
 			Fix:     fix,
 		})
 	}
+}
+
+// stallOf returns where a loop that can make several passes stalls.
+func stallOf(pass *frontend.Pass, loop *Node) (Stall, bool) {
+	if loop.OwnCycle() == nil || !stepOf(pass, loop).PassesEach.Several() {
+		return Stall{}, false
+	}
+	return loop.OwnCycle().Stall()
 }
 
 func describeStall(w *Workflow, stall Stall, loop *Node) (when string, fix *finding.Fix) {

@@ -19,9 +19,8 @@ func runSwallowedError(pass *frontend.Pass) {
 	w := workflowOf(pass.Workflow)
 	stalls := map[Stall]bool{} // loop-stalls reports these, and has more to say.
 	for _, loop := range loopsWith(pass, NoFault) {
-		if loop.OwnCycle() != nil && stepOf(pass, loop).PassesEach.Several() {
-			stall, found := loop.OwnCycle().Stall()
-			stalls[stall] = stalls[stall] || found
+		if stall, found := stallOf(pass, loop); found {
+			stalls[stall] = true
 		}
 	}
 	for _, n := range w.order {

@@ -8,6 +8,7 @@ import (
 	"github.com/flowc-dev/flowc/analyzer/amount"
 	"github.com/flowc-dev/flowc/analyzer/internal/wdl/expression"
 	"github.com/flowc-dev/flowc/internal/document"
+	"github.com/flowc-dev/flowc/internal/modelcall"
 )
 
 // describeCall fills in what a call asks of its service, and how often it is billed.
@@ -55,10 +56,6 @@ func (w *workflow) retries(a *action) number {
 
 func (a *action) retryPolicy() document.Value { return get(a.inputs, "retryPolicy") }
 
-func (a *action) repetitions() document.Value {
-	return get(a.value, "runtimeConfiguration", "concurrency", "repetitions")
-}
-
 // connector returns the name of the connector that an action uses, such as "sharepointonline", or "".
 func (w *workflow) connector(a *action) string {
 	host := get(a.inputs, "host")
@@ -81,18 +78,14 @@ func (w *workflow) connector(a *action) string {
 
 // host returns what a price under "hosts" must name: the host of an HTTP action, or else the connector.
 func (w *workflow) host(a *action) string {
-	_, address, ok := strings.Cut(w.text(get(a.inputs, "uri")), "://")
-	if !ok {
+	address := w.text(get(a.inputs, "uri"))
+	if !strings.Contains(address, "://") {
 		return w.connector(a)
 	}
-	if end := strings.IndexAny(address, "/?#"); end >= 0 {
-		address = address[:end]
+	if host := modelcall.WrittenHost(address); !strings.Contains(host, unknownText) {
+		return strings.ToLower(host)
 	}
-	host, _, _ := strings.Cut(address[strings.LastIndexByte(address, '@')+1:], ":")
-	if strings.Contains(host, unknownText) {
-		return ""
-	}
-	return strings.ToLower(host)
+	return ""
 }
 
 func (w *workflow) service(a *action) string { return cmp.Or(w.host(a), a.kind) }

@@ -2,6 +2,7 @@ package wdl
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/flowc-dev/flowc/analyzer/amount"
@@ -116,12 +117,12 @@ func (t *tracer) output(a *action, path string) list {
 		l = t.value(a.inputs, a)
 	case a.kind == "ParseJson" && path == "body":
 		l = t.value(get(a.inputs, "content"), a)
-	case a.kind == "Select" && path == "body":
-		from := t.value(get(a.inputs, "from"), a)
-		l = list{min: from.min, max: from.max, assumed: from.assumed, pieceOf: from.pieceOf}
-	case a.kind == "Query" && path == "body":
+	case (a.kind == "Select" || a.kind == "Query") && path == "body":
 		from := t.value(get(a.inputs, "from"), a)
 		l = list{max: from.max, assumed: from.assumed, pieceOf: from.pieceOf}
+		if a.kind == "Select" { // It drops no entry.
+			l.min = from.min
+		}
 	case a.isCall() && path == "body/value":
 		// With paging, $top is only the size of a page, and the threshold is no limit, since whole pages arrive.
 		if top := t.number(a.top()); top.known && top.value > 0 && !a.pagingThreshold().Exists() {
@@ -177,7 +178,7 @@ func (t *tracer) function(e *expression.Expr, at *action) list {
 		case n.assumed:
 			return assumedList(n.value)
 		case l.max.Over(n.value):
-			return list{min: lesser(l.min, amount.N(n.value)), max: amount.N(n.value)}
+			return list{min: slices.MinFunc([]amount.Number{l.min, amount.N(n.value)}, amount.Number.Cmp), max: amount.N(n.value)}
 		}
 		return l
 	case "chunk":
@@ -209,13 +210,6 @@ func (t *tracer) function(e *expression.Expr, at *action) list {
 func either(a, b list) list {
 	both := amount.Either(amount.Range(a.min, a.max), amount.Range(b.min, b.max))
 	return list{min: both.Min(), max: both.Max(), assumed: (a.assumed || b.assumed) && both.Bounded()}
-}
-
-func lesser(a, b amount.Number) amount.Number {
-	if a.Cmp(b) < 0 {
-		return a
-	}
-	return b
 }
 
 // top returns the $top of a call that lists rows.

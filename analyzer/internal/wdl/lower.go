@@ -184,7 +184,7 @@ func (l lowering) foreach(a *action) {
 
 // concurrency returns how many passes of a Foreach run at once, or 0 if that is not known.
 func (w *workflow) concurrency(loop *action) int64 {
-	switch given := loop.repetitions(); {
+	switch given := get(loop.value, "runtimeConfiguration", "concurrency", "repetitions"); {
 	case loop.hasOption("Sequential") || loop.enclosing(isForeach) != nil:
 		return 1
 	case given.Exists():

@@ -47,13 +47,9 @@ func (w *workflow) agent(a *action) {
 }
 
 // requestBody reads a body that is an object, or a string of JSON.
-func (w *workflow) requestBody(value document.Value) (body modelcall.Body) {
-	if value.Kind() == document.String {
-		return modelcall.ParseBody(w.text(value))
-	}
-	body.AddValue("", value, func(field document.Value) (key, text string) {
+func (w *workflow) requestBody(value document.Value) modelcall.Body {
+	return modelcall.BodyOf(value, func(field document.Value) (key, text string) {
 		// Power Automate flattens a body into parameters such as "body/max_tokens".
 		return field.Key()[strings.LastIndexByte(field.Key(), '/')+1:], w.text(field)
 	})
-	return body
 }
