@@ -17,21 +17,18 @@ import (
 
 // Check returns an error for each thing in a workflow, or in one that it calls, that cannot be right on Temporal.
 func Check(main *model.Workflow) []finding.Finding {
-	var found []finding.Finding
-	found = append(found, mixedZones(main)...)
-	all := withCallees(nil, main)
-	writesFiles := hasStepWith(all, kind.WritesRecords)
-	for _, w := range all {
+	found, writesFiles := mixedZones(main), hasStep(main, writesRecords)
+	for w := range main.WithCallees {
 		for _, budget := range w.DollarBudgets {
 			if budget.Per != money.Run {
-				found = append(found, unsupported(w, w.File, budget.Span, "",
+				found = append(found, unsupported(w, budget.Span, "",
 					fmt.Sprintf("a budget per %s is counted in a state folder, and workers share none", budget.Per),
 					"give each run a budget, or use the local engine"))
 			}
 		}
 		for step := range w.Steps {
 			if reason, advice := needsOneDisk(main, step, writesFiles); reason != "" {
-				found = append(found, unsupported(w, w.File, step.KindSpan, step.Name, reason, advice))
+				found = append(found, unsupported(w, step.KindSpan, step.Name, reason, advice))
 			}
 		}
 	}
@@ -44,33 +41,24 @@ func mixedZones(w *model.Workflow) (found []finding.Finding) {
 	schedules := slices.DeleteFunc(slices.Clone(w.Triggers), func(t model.Trigger) bool { return t.Kind != "schedule" })
 	for _, schedule := range schedules {
 		if cmp.Or(schedule.Zone, "UTC") != cmp.Or(schedules[0].Zone, "UTC") {
-			found = append(found, unsupported(w, w.File, schedule.Span, "",
+			found = append(found, unsupported(w, schedule.Span, "",
 				"a workflow's schedules become one Schedule, which has one time zone", "give every schedule the same zone, or use the local engine"))
 		}
 	}
 	return found
 }
 
-// withCallees appends w and every workflow that it calls to all, each once and callers first.
-func withCallees(all []*model.Workflow, w *model.Workflow) []*model.Workflow {
-	if slices.Contains(all, w) {
-		return all
-	}
-	all = append(all, w)
-	for step := range w.Steps {
-		if step.Callee != nil {
-			all = withCallees(all, step.Callee)
+// hasStep reports whether main, or a workflow that it calls, has a step that passes a test.
+func hasStep(main *model.Workflow, test func(*model.Step) bool) bool {
+	for w := range main.WithCallees {
+		if slices.ContainsFunc(slices.Collect(w.Steps), test) {
+			return true
 		}
 	}
-	return all
+	return false
 }
 
-// hasStepWith reports whether any of the workflows has a step with all of the traits.
-func hasStepWith(workflows []*model.Workflow, traits kind.Traits) bool {
-	return slices.ContainsFunc(workflows, func(w *model.Workflow) bool {
-		return slices.ContainsFunc(slices.Collect(w.Steps), func(step *model.Step) bool { return step.Kind.Has(traits) })
-	})
-}
+func writesRecords(step *model.Step) bool { return step.Kind.Has(kind.WritesRecords) }
 
 // needsOneDisk says why a step would give different results on different workers, if it would.
 func needsOneDisk(main *model.Workflow, step *model.Step, writesFiles bool) (reason, advice string) {
@@ -98,9 +86,9 @@ func needsOneDisk(main *model.Workflow, step *model.Step, writesFiles bool) (rea
 	return "", ""
 }
 
-func unsupported(w *model.Workflow, file *source.File, span source.Span, step, reason, advice string) finding.Finding {
+func unsupported(w *model.Workflow, span source.Span, step, reason, advice string) finding.Finding {
 	return finding.Finding{
-		Rule: "temporal", Severity: finding.Error, File: file, Span: span, Workflow: w.Name, Step: step,
+		Rule: "temporal", Severity: finding.Error, File: w.File, Span: span, Workflow: w.Name, Step: step,
 		Message: "this cannot run on Temporal: " + reason, Fix: finding.Advise("%s", advice),
 	}
 }

@@ -31,22 +31,17 @@ type Load struct {
 
 // LoadOf returns the load of a workflow that has been counted.
 func LoadOf(main *model.Workflow, counts *count.Counts) Load {
-	all := withCallees(nil, main)
-	m := meter{stmtOf: lower.Statements(all...), writesFiles: hasStepWith(all, kind.WritesRecords)}
+	all := slices.Collect(main.WithCallees)
+	m := meter{stmtOf: lower.Statements(all...), writesFiles: hasStep(main, writesRecords)}
 	events := amount.Exactly(runEvents)
-	configured, appends := false, false
-	for _, w := range all {
-		configured = configured || len(w.Configs) > 0
-		appends = appends || slices.ContainsFunc(slices.Collect(w.Steps), (*model.Step).Appends)
-	}
-	if configured {
+	if slices.ContainsFunc(all, func(w *model.Workflow) bool { return len(w.Configs) > 0 }) {
 		events = events.Plus(amount.One)
 	}
 	var delivery amount.Amount // of all the files that the run wrote
-	if hasStepWith(all, kind.WritesFile) {
+	if hasStep(main, func(step *model.Step) bool { return step.Kind.Has(kind.WritesFile) }) {
 		delivery = upTo(1)
 	}
-	if appends {
+	if hasStep(main, (*model.Step).Appends) {
 		delivery = upTo(2)
 	}
 	return Load{
@@ -73,7 +68,7 @@ func (m meter) activities(counted *count.Step) amount.Amount {
 		requests = requests.OrLess()
 	}
 	switch {
-	case step == nil || counted.Node.Class != graph.Action || step.Kind.Has(kind.WritesRecords):
+	case step == nil || counted.Node.Class != graph.Action || writesRecords(step):
 		return amount.Zero
 	case step.Kind.Has(kind.ReadsRecords) && m.writesFiles: // it may read what the run wrote
 		return upTo(1)
