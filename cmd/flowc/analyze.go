@@ -66,7 +66,7 @@ func analyzeFiles[T any](cmd *cobra.Command, workspace *analyzer.Workspace, inpu
 	repeated := func(w *analyzer.Workflow) bool { return w.Standalone && listed[w.Graph.File.Name] }
 	ahead.Each(len(inputs), func(i int) {
 		result, err := inputs[i].analyze(cmd, workspace)
-		outcomes[i] = (outcome[T]{input: inputs[i], err: err})
+		outcomes[i] = outcome[T]{input: inputs[i], err: err}
 		if err == nil {
 			result.Workflows = slices.DeleteFunc(result.Workflows, repeated)
 			outcomes[i].kept = keep(result)

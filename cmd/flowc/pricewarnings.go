@@ -1,10 +1,8 @@
 package main
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -16,16 +14,13 @@ import (
 // warnOfUnmatchedPrices warns of each price in the reports' settings files that matches no step.
 func warnOfUnmatchedPrices(cmd *cobra.Command, workspace *analyzer.Workspace, reports []*cost.Report) {
 	var uses []*cost.PriceUse
-	byFile := map[*config.Prices]*cost.PriceUse{}
+	byFile, reported := map[*config.Prices]*cost.PriceUse{}, map[string]bool{}
 	for _, r := range reports {
 		if byFile[r.Prices] == nil {
 			byFile[r.Prices] = &cost.PriceUse{Prices: r.Prices}
 			uses = append(uses, byFile[r.Prices])
 		}
 		byFile[r.Prices].Add(r.Workflow)
-	}
-	reported := map[string]bool{}
-	for _, r := range reports {
 		reported[r.Sources[0].Name] = r.Alone
 	}
 	for _, use := range uses {
@@ -42,12 +37,5 @@ func warnOfUnmatchedPrices(cmd *cobra.Command, workspace *analyzer.Workspace, re
 			}
 		}
 		warnOf(cmd, use.Unmatched())
-	}
-}
-
-// warnIfTableIsStale warns once if any report rests on built-in prices that are more than six months old.
-func warnIfTableIsStale(cmd *cobra.Command, reports []*cost.Report) {
-	if warning := cost.StaleWarning(reports, time.Now()); warning != "" {
-		fmt.Fprintln(cmd.ErrOrStderr(), "flowc: warning:", warning)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -119,7 +120,9 @@ func (p *pricing) run(paths []string, show func(*costs.Document) error) error {
 		}
 	}
 	warnOf(p.cmd, book.Unmatched())
-	warnIfTableIsStale(p.cmd, document.Reports)
+	if warning := cost.StaleWarning(document.Reports, time.Now()); warning != "" {
+		fmt.Fprintln(p.cmd.ErrOrStderr(), "flowc: warning:", warning)
+	}
 	warnOfUnmatchedPrices(p.cmd, p.workspace, document.Reports)
 	document.Failures = p.gates.Check(document.Reports, document.Changes)
 	stderr := p.cmd.ErrOrStderr()

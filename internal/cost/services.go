@@ -93,7 +93,7 @@ func categorize(steps []*count.Step) ([]Category, map[*count.Step]Category) {
 		if node.Class != graph.Action && step.Uncounted.IsZero() || node.Hidden || step.Runs.IsZero() {
 			continue
 		}
-		category := Category{cmp.Or(node.Service, node.Host, node.Kind), cmp.Or(node.Unit, "call")}
+		category := Category{serviceOf(node), cmp.Or(node.Unit, "call")}
 		if !step.Uncounted.IsZero() {
 			category = Category{step.Node.Callee.Name, UnknownRun}
 		}
@@ -107,3 +107,6 @@ func categorize(steps []*count.Step) ([]Category, map[*count.Step]Category) {
 	}
 	return categories, categoryOf
 }
+
+// serviceOf returns the name under which reports list a node's requests.
+func serviceOf(node *graph.Node) string { return cmp.Or(node.Service, node.Host, node.Kind) }

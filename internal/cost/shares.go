@@ -38,7 +38,7 @@ func (r *Run) ByModel() []Share {
 func (r *Run) ByService() []Share {
 	return r.shares(func(step *count.Step, add func(string, charge)) {
 		if node := step.Node; node.Class == graph.Action {
-			add(cmp.Or(node.Service, node.Host, node.Kind), r.charges[step])
+			add(serviceOf(node), r.charges[step])
 		}
 	})
 }
@@ -70,4 +70,26 @@ func (r *Run) shares(divide func(step *count.Step, add func(name string, part ch
 	}
 	slices.SortStableFunc(shares, func(a, b Share) int { return cmp.Compare(b.Nanos.Typical(), a.Nanos.Typical()) })
 	return shares
+}
+
+// Calls are measured as [Run.shares] measures money, so the Nanos of each share here are its calls.
+
+// callsByService returns the requests of the run to each service.
+func (r *Run) callsByService() []Share {
+	return r.shares(func(step *count.Step, add func(string, charge)) {
+		if node := step.Node; node.Class == graph.Action && !node.Hidden && !node.Local {
+			add(serviceOf(node), charge{perRun: step.Operations})
+		}
+	})
+}
+
+// callsByModel returns the calls of the run to each model whose name is known.
+func (r *Run) callsByModel() []Share {
+	return r.shares(func(step *count.Step, add func(string, charge)) {
+		for _, call := range step.Models {
+			if call.Model != "" {
+				add(call.Model, charge{perRun: call.Times})
+			}
+		}
+	})
 }

@@ -1,6 +1,9 @@
 package cost
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/flowc-dev/flowc/analyzer"
 	"github.com/flowc-dev/flowc/analyzer/config"
 	"github.com/flowc-dev/flowc/runtime/shared/glob"
@@ -40,12 +43,6 @@ func (u *PriceUse) Unmatched() []*config.Error {
 		if seen[key.Name] || key.Group != "kinds" && key.Group != "hosts" && key.Group != "services" {
 			return seen[key.Name]
 		}
-		pattern := map[string]bool{key.Name: true}
-		for name := range seen {
-			if _, matches := glob.Lookup(pattern, name); matches {
-				return true
-			}
-		}
-		return false
+		return slices.ContainsFunc(slices.Collect(maps.Keys(seen)), func(name string) bool { return glob.Matches(key.Name, name) })
 	})
 }

@@ -36,10 +36,6 @@ func (s Scale) Weigh(a amount.Amount) Weight {
 	if !a.Bounded() {
 		a = s.usual.Apply(a)
 	}
-	return weightOf(a)
-}
-
-func weightOf(a amount.Amount) Weight {
 	if a.Bounded() {
 		return Weight{Times: a.Max().Float64()}
 	}

@@ -1,6 +1,7 @@
 package openapi
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"strings"
@@ -85,11 +86,7 @@ func (n node) expect(kind document.Kind, what string) node {
 }
 
 func (n node) newProblem(format string, args ...any) *Problem {
-	offset := n.Span().Start
-	if key := n.KeySpan(); key.End > 0 {
-		offset = key.Start
-	}
-	return &Problem{n.file.File, offset, fmt.Sprintf(format, args...)}
+	return &Problem{n.file.File, cmp.Or(n.KeySpan(), n.Span()).Start, fmt.Sprintf(format, args...)}
 }
 
 // fail reports a problem at n.

@@ -146,6 +146,14 @@ func (b *Book) Assume(g *graph.Graph) (func(amount.Size) amount.Size, error) {
 	}, nil
 }
 
+// AssumeForeign is Assume for other tools' files only. A .flow file is checked against the limits that it enforces.
+func (b *Book) AssumeForeign(g *graph.Graph) (func(amount.Size) amount.Size, error) {
+	if g.Compiled {
+		return nil, nil
+	}
+	return b.Assume(g)
+}
+
 // countWithoutUsage counts a workflow without the usage file. It needs the platform, which may cap a loop's passes.
 func (b *Book) countWithoutUsage(g *graph.Graph) (*count.Counts, error) {
 	settings, err := b.workspace.Config(g.File.Name)

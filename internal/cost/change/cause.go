@@ -120,15 +120,19 @@ func (e *explanation) explain(step Step) {
 	if paired {
 		repetition, repeated = newRepetition(step, e.was)
 	}
-	// A repetition that is new in itself is best told by what it repeats. One that an edit upstream brought about is not.
-	if repeated != nil && !e.told[repetition.Name] && (e.was[repetition] == nil || !repeats(e.was[repetition])) {
-		e.add(repeated)
-		e.told[repetition.Name] = true
+	tellRepetition := func() {
+		if repeated != nil && !e.told[repetition.Name] {
+			e.add(repeated)
+			e.told[repetition.Name] = true
+		}
 	}
-	edited := e.head.hasEdit(step.After)
-	if removed := e.base.hasEdit(step.Before); repeated != nil && !edited && !removed && !e.told[repetition.Name] {
-		e.add(repeated)
-		e.told[repetition.Name] = true
+	// A repetition that is new in itself is best told by what it repeats. One that an edit upstream brought about is not.
+	if old := e.was[repetition]; old == nil || !repeats(old) {
+		tellRepetition()
+	}
+	edited, removed := e.head.hasEdit(step.After), e.base.hasEdit(step.Before)
+	if !edited && !removed {
+		tellRepetition()
 	}
 	if paired {
 		e.add(e.changedSizes(step)...)
@@ -154,23 +158,21 @@ func (e *explanation) tellIfRemoved(step *count.Step) bool {
 }
 
 func (e *explanation) tellIfEdited(step *count.Step) bool {
-	var causes []Cause
+	var causes []*Cause
 	switch old := e.was[step]; {
 	case e.told[step.Name] || step.Call != nil && e.was[step.Call] == nil:
 		return true
 	case old != nil:
 		causes = editedSettings(old, step)
 	case bearsOnCost(step):
-		causes = []Cause{*causeAtStep(step, "%s is new", titleOf(step))}
+		causes = []*Cause{causeAtStep(step, "%s is new", titleOf(step))}
 	}
 	if len(causes) == 0 {
 		return false
 	}
 	e.told[step.Name] = true
 	if e.isFirstOf(step, "settings") {
-		for _, cause := range causes {
-			e.add(&cause)
-		}
+		e.add(causes...)
 	}
 	return true
 }
@@ -235,8 +237,7 @@ func newRepetition(step Step, was map[*count.Step]*count.Step) (*count.Step, *Ca
 			return repetition, causeAtStep(repetition, "%q now repeats%s", repetition.Name, repeatCountText(step.After, repetition))
 		case was[repetition] != nil && step.Moved:
 			return step.After, causeAtStep(step.After, "%q moved into %q", step.After.Name, repetition.Name)
-		case repetition.Node.Repeat == nil && repetition.Node.Spread == 0:
-		default:
+		case repeats(repetition):
 			return repetition, causeAtStep(repetition, "%q now repeats %q%s", repetition.Name, step.After.Name, repeatCountText(step.After, repetition))
 		}
 	}

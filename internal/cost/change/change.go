@@ -59,10 +59,8 @@ const (
 	Moved          Kind = "moved"    // only its file or its name differs
 )
 
-// Kinds returns every kind, the most serious first.
-func Kinds() []Kind {
-	return []Kind{Unbounded, Unreadable, Up, Added, BaseUnreadable, Down, Removed, Reworked, Moved}
-}
+// kinds has every kind, the most serious first.
+var kinds = []Kind{Unbounded, Unreadable, Up, Added, BaseUnreadable, Down, Removed, Reworked, Moved}
 
 // A Change is the difference in one workflow between the base and the head.
 type Change struct {
@@ -119,7 +117,7 @@ func Compare(base, head Side) *Set {
 			set.Changes = append(set.Changes, &Change{Kind: Unreadable, File: file, Fault: fault})
 		}
 	}
-	kinds, weights := Kinds(), map[*Change][]float64{}
+	weights := map[*Change][]float64{}
 	for _, c := range set.Changes {
 		weights[c] = c.weigh()
 	}

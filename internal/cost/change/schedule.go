@@ -2,7 +2,6 @@ package change
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/flowc-dev/flowc/analyzer/graph"
 	"github.com/flowc-dev/flowc/internal/cost"
@@ -21,19 +20,16 @@ func (c *Change) changedSchedules() (causes []*Cause) {
 	p := newPairing(scheduled(c.Before), scheduled(c.After))
 	p.by(func(trigger *graph.Trigger) string { return trigger.Name })
 	p.by(func(*graph.Trigger) string { return "any" })
-	pairs := slices.DeleteFunc(p.pairs(p.before), func(p pair[*graph.Trigger]) bool {
-		return p.before != nil && p.after != nil && p.before.RunsPerMonth == p.after.RunsPerMonth
-	})
-	for _, p := range pairs {
-		if p.after == nil {
+	for _, p := range p.pairs(p.before) {
+		switch {
+		case p.after == nil:
 			causes = append(causes, &Cause{File: c.File, Reason: "it no longer runs on the schedule " + scheduleText(p.before)})
-			continue
+		case p.before == nil:
+			causes = append(causes, causeAtSetting(c.After.Graph, p.after.Schedule, 0, "it now runs on the schedule "+scheduleText(p.after)))
+		case p.before.RunsPerMonth != p.after.RunsPerMonth:
+			reason := fmt.Sprintf("the schedule went from %s to %s", scheduleText(p.before), scheduleText(p.after))
+			causes = append(causes, causeAtSetting(c.After.Graph, p.after.Schedule, 0, reason))
 		}
-		reason := "it now runs on the schedule " + scheduleText(p.after)
-		if p.before != nil {
-			reason = fmt.Sprintf("the schedule went from %s to %s", scheduleText(p.before), scheduleText(p.after))
-		}
-		causes = append(causes, new(causeAtSetting(c.After.Graph, p.after.Schedule, 0, reason)))
 	}
 	return causes
 }

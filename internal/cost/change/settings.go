@@ -33,7 +33,7 @@ func titleOf(step *count.Step) string {
 }
 
 // editedSettings returns a cause for each setting that differs between two versions of a step.
-func editedSettings(before, after *count.Step) (causes []Cause) {
+func editedSettings(before, after *count.Step) (causes []*Cause) {
 	old, now := settingsOf(before), settingsOf(after)
 	var names []string
 	for _, setting := range slices.Concat(now, old) {
@@ -49,7 +49,7 @@ func editedSettings(before, after *count.Step) (causes []Cause) {
 		cause := causeAtSetting(after.Graph, to, after.Line(), describeEdit(fmt.Sprintf("%q", after.Name), from, to))
 		// A new type or a switch brings other settings with it, as Return All takes the Limit away.
 		if name == graph.TypeSetting {
-			return []Cause{cause}
+			return []*Cause{cause}
 		}
 		causes = append(causes, cause)
 		if from.Value == graph.On || to.Value == graph.On {
@@ -60,12 +60,12 @@ func editedSettings(before, after *count.Step) (causes []Cause) {
 }
 
 // causeAtSetting returns a cause at the line of a setting or, if the setting is not written out, at the given line.
-func causeAtSetting(g *graph.Graph, setting graph.Setting, line int, reason string) Cause {
+func causeAtSetting(g *graph.Graph, setting graph.Setting, line int, reason string) *Cause {
 	if setting.Span.End == 0 {
-		return Cause{g.File.Name, line, reason}
+		return &Cause{g.File.Name, line, reason}
 	}
 	file := cmp.Or(setting.File, g.File)
-	return Cause{file.Name, file.LineOf(setting.Span.Start), reason}
+	return &Cause{file.Name, file.LineOf(setting.Span.Start), reason}
 }
 
 func describeEdit(owner string, from, to graph.Setting) string {

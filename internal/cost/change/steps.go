@@ -75,8 +75,7 @@ func (c *Change) changedSteps(pairs []pair[*count.Step], measure func(*count.Ste
 	for _, p := range pairs {
 		step := Step{Before: p.before, After: p.after}
 		step.before, step.after = c.comparable(of(p.before), of(p.after))
-		before, after := step.Costs()
-		if before.IsZero() && after.IsZero() {
+		if step.before.IsZero() && step.after.IsZero() {
 			continue
 		}
 		if p.before != nil && p.after != nil {
@@ -84,7 +83,7 @@ func (c *Change) changedSteps(pairs []pair[*count.Step], measure func(*count.Ste
 			step.Renamed = stableName(p.before) != stableName(p.after)
 			step.Moved = was[now] != loopOf(p.before) || now != nil && was[now] == nil
 		}
-		step.Trend = c.trend(before, after)
+		step.Trend = c.trend(step.before, step.after)
 		if step.Trend != 0 || step.Renamed || step.Moved {
 			steps = append(steps, step)
 		}

@@ -63,7 +63,7 @@ func (s section) sizeOrder() []int {
 // size writes a size's fields. The slider is not restored after Back, because the script places it by the fields.
 func (s section) size(index int) {
 	size := s.Sizes[index]
-	name, limit, most := size.Name, size.Max, ""
+	name, limit, most, placeholder := size.Name, size.Max, "", "no max"
 	if s.notation.HasLetter(name) {
 		name = s.notation.Symbol(name) + " = " + name
 	}
@@ -73,6 +73,7 @@ func (s section) size(index int) {
 	attributes := fmt.Sprintf(`data-size="%d" data-min="%.0f"`, index, size.Min.Float64())
 	if limit.Bounded() {
 		attributes += fmt.Sprintf(` data-limit="%.0f"`, limit.Float64())
+		placeholder = limit.String()
 	}
 	if size.Guessed() {
 		attributes += " data-guessed"
@@ -84,14 +85,7 @@ func (s section) size(index int) {
 		"<input type=\"number\" class=\"typical\" step=\"any\" aria-label=\"%[2]s, typically\" value=\"%[4]g\" placeholder=\"%[4]g\">"+
 		"<input type=\"number\" class=\"most\" step=\"any\" aria-label=\"%[2]s, at most\" value=\"%[5]s\" placeholder=\"%[6]s\">"+
 		"<input type=\"range\" autocomplete=\"off\" aria-label=\"%[2]s\"><small class=\"note\" role=\"status\"></small></div>\n",
-		markup(attributes), name, standingOf(size), size.Usual(), most, placeholderFor(limit))
-}
-
-func placeholderFor(limit amount.Number) string {
-	if limit.Bounded() {
-		return limit.String()
-	}
-	return "no max"
+		markup(attributes), name, standingOf(size), size.Usual(), most, placeholder)
 }
 
 // standingOf says which of a size's two figures are not known for certain.

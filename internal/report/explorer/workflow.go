@@ -52,13 +52,13 @@ func (h html) workflow(index int, r *cost.Report, c *change.Change) error {
 	s := section{html: h, formulas: newFormulas(), written: r}
 	s.open, s.assumed = r.Unassumed()
 	s.notation = words.NotationOf(s.open)
-	runs := []run{{s.refer(s.open.Total), s.refer(s.open.Nanos()), s.open.Money != nil}}
+	runs := []run{s.run(s.open.Run)}
 	for _, started := range s.open.Triggers {
-		runs = append(runs, run{s.refer(started.Total), s.refer(started.Nanos()), started.Money != nil})
+		runs = append(runs, s.run(started))
 	}
 	polls := []poll{}
 	for _, part := range s.open.Polls() {
-		polls = append(polls, poll{run{s.refer(part.Total), s.refer(part.Nanos()), part.Money != nil}, part.Times})
+		polls = append(polls, poll{s.run(part.Run), part.Times})
 	}
 	s.write("<section class=\"workflow\" id=\"w%d\">\n<header><h2>%s</h2><span>%s · %s</span></header>\n", index, r.Graph.Name, r.Graph.File.Name, r.Platform.Name)
 	if c != nil {
@@ -77,6 +77,10 @@ func (h html) workflow(index int, r *cost.Report, c *change.Change) error {
 	data, err := json.Marshal(model{s.Operations, runs, cost.RoundRuns, polls}, jsontext.EscapeForHTML(true))
 	s.write("</aside>\n</div>\n<script type=\"application/json\">%s</script>\n</section>\n", markup(data))
 	return err
+}
+
+func (s section) run(r cost.Run) run {
+	return run{s.refer(r.Total), s.refer(r.Nanos()), r.Money != nil}
 }
 
 // totals writes the tiles, which the script fills in.

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/flowc-dev/flowc/analyzer/amount"
 	"github.com/flowc-dev/flowc/internal/cost"
@@ -87,11 +88,8 @@ func someOf(names []string) string {
 
 // Clip returns text cut to so many characters.
 func Clip(text string, most int) string {
-	if len(text) <= most {
+	if utf8.RuneCountInString(text) <= most {
 		return text
 	}
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most-1]) + "…"
-	}
-	return text
+	return string([]rune(text)[:most-1]) + "…"
 }

@@ -77,7 +77,9 @@ func (a Agent) converse(s *runtime.Scope) (Outcome, error) {
 		if err != nil {
 			return Outcome{}, err
 		}
-		addUsage(&usage, reply.Usage)
+		if reply.Usage != nil {
+			usage.Add(*reply.Usage)
+		}
 		message, err := value.Parse(string(reply.Body))
 		if err != nil {
 			return Outcome{}, err
@@ -115,12 +117,6 @@ func (a Agent) converse(s *runtime.Scope) (Outcome, error) {
 
 func overrun(format string, limit int64) error {
 	return runtime.WithRemedy(fmt.Errorf(format, limit), runtime.Edit)
-}
-
-func addUsage(total, turn *runtime.Usage) {
-	if turn != nil {
-		total.Add(*turn)
-	}
 }
 
 // use makes one of the model's calls, and returns what to tell the model. An error stops the agent.
