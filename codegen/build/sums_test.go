@@ -34,13 +34,13 @@ func TestAModuleIsTidy(t *testing.T) {
 		sumTable = listSums(t)
 		must(t, os.WriteFile("sums.txt", []byte(sumTable), 0o666))
 	}
-	// Each part that draws on other modules is tried beside what every workflow has, and then all of them together.
+	// Each part that brings in another package is tried beside what every workflow has, and then all of them together.
 	const base = "runtime/cli"
-	all, tried := publicPackages(t), map[string]bool{}
-	choices := map[string][]string{"all": all}
+	all, tried := publicPackages(t), outsideImports(t, base)
+	choices := map[string][]string{base: {base}, "all": all}
 	for _, name := range all {
-		if outside := fmt.Sprint(outsideImports(t, base, name)); !tried[outside] {
-			choices[name], tried[outside] = []string{base, name}, true
+		if outside := outsideImports(t, name); slices.ContainsFunc(outside, func(pkg string) bool { return !slices.Contains(tried, pkg) }) {
+			choices[name], tried = []string{base, name}, append(tried, outside...)
 		}
 	}
 	for name, folders := range choices {
