@@ -146,6 +146,9 @@ func (s *server) resume(run string, config local.Config) (Session, error) {
 	if s.remote == nil {
 		return local.Resume(s.ctx, s.app.Workflow, local.Resumption{Run: run}, config)
 	}
+	if err := config.Inbox.Share(run); err != nil {
+		return nil, err
+	}
 	request := local.Request{ID: run, Trigger: local.Webhook}
 	sealed, isQueued, err := config.Inbox.Inputs(run)
 	if err == nil && isQueued {

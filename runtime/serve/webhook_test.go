@@ -2,6 +2,7 @@ package serve
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"io"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"github.com/flowc-dev/flowc/runtime/internal/console"
 	"github.com/flowc-dev/flowc/runtime/internal/inbox"
 	"github.com/flowc-dev/flowc/runtime/internal/sample"
+	"github.com/flowc-dev/flowc/runtime/local"
 )
 
 // An adjustedWebhook lets a test change the inbox before it is used.
@@ -88,6 +90,37 @@ func TestARequestThatCannotBeTakenBackIsNotAnswered503(t *testing.T) {
 	disk.BadFlushes.Store(1000)
 	r.post(`500 {"error":"the request could be neither recorded nor taken back`, `{"ids":["a"]}`)
 	r.post("503", `{"ids":["a"]}`)
+}
+
+// A startingRemote takes every run.
+type startingRemote struct {
+	Remote
+	onStart func()
+}
+
+func (r startingRemote) Start(local.Request, local.Config) (Session, error) {
+	r.onStart()
+	return nil, nil
+}
+
+func TestAnEventThatAnotherServerHandsToARemoteIsNotWithdrawn(t *testing.T) {
+	r, disk := newRig(t), new(sample.Disk)
+	s := newServer(t.Context(), cli.New(r.workflow), nil, 1)
+	s.config = local.Config{State: t.TempDir(), Env: sample.Env()}
+	accepting := inbox.In(s.folder())
+	accepting.Medium, s.config.Inbox = disk.Medium, inbox.In(s.folder())
+	defer accepting.Close()
+	defer s.close()
+	event, _, unadded := accepting.Add("", "", "{}")
+	disk.BadFlushes.Store(1)
+	var unflushed error
+	s.remote = startingRemote{onStart: func() { unflushed = accepting.Flush(event) }}
+	if _, err := s.resume(event.Run, s.config); err != nil || unadded != nil {
+		t.Fatal(err, unadded)
+	}
+	if !errors.Is(unflushed, inbox.ErrInDoubt) {
+		t.Errorf("the run has started, and its sender is told: %v", unflushed)
+	}
 }
 
 func TestARunChangesNoFileBeforeItsEventIsFlushed(t *testing.T) {

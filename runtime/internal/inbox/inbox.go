@@ -10,6 +10,7 @@
 //
 //	Accepted  ID: the run   Summary: the delivery   Digest: of the inputs   Body: the inputs   Code: 1 if handed over
 //	Logged    ID: the run   Code: the slot of the process that leases it, or 0   Body: the next bytes of its journal
+//	          Retries: 1 if a process other than the one that has added the event counts on it
 //	Handed    ID: the run
 //	Answered  Summary: the delivery   Body: the answer
 package inbox
@@ -96,7 +97,7 @@ type queued struct {
 	slot   int64   // of the process that has leased it last, or 0
 	pieces []int64 // where its journal is
 	fresh  bool    // this process has added it, and none has leased it yet
-	shared bool    // it has been open to more than one lease, or a second process has accepted it too
+	shared bool    // it has been open to more than one lease, or a second process counts on it
 	bytes  int64   // how much of the file it takes
 }
 
@@ -199,16 +200,21 @@ func eventOf(record journal.Record) Event {
 	}
 }
 
-// Queued returns the events that are queued, the oldest first.
-func (in *Inbox) Queued() (events []Event, err error) {
-	err = in.locked(func() error {
+// Queued returns the events that are queued, the oldest first. It waits for their flush, so this process will withdraw
+// none of them.
+func (in *Inbox) Queued() (events []Event, _ error) {
+	err := in.durably(func() error {
+		err := in.withdraw()
 		for _, entry := range in.queued {
 			events = append(events, entry.Event)
 		}
-		return nil
+		return err
 	})
+	if err != nil {
+		return nil, err
+	}
 	slices.SortFunc(events, func(a, b Event) int { return strings.Compare(a.Run, b.Run) })
-	return events, err
+	return events, nil
 }
 
 // Inputs returns the inputs of a run's event, if it is queued.
@@ -266,8 +272,8 @@ func (in *Inbox) Answer(id string) (answer string, err error) {
 
 // Close closes the inbox's files, which ends its leases. The inbox opens them again if it is used.
 func (in *Inbox) Close() (err error) {
-	if in.hasRefused() {
-		err = in.locked(in.withdraw)
+	if in.needsMending() { // The next process could not know that.
+		err = in.Tidy(false)
 	}
 	in.mutex.Lock()
 	defer in.mutex.Unlock()
@@ -340,7 +346,7 @@ func (x *index) add(record journal.Record, offset, end int64) {
 		}
 	case journal.Logged:
 		if entry := x.queued[record.ID]; entry != nil {
-			entry.shared = entry.shared || record.Code == 0 || entry.slot != 0 && entry.slot != record.Code
+			entry.shared = entry.shared || record.Retries > 0 || record.Code == 0 || entry.slot != 0 && entry.slot != record.Code
 			entry.slot, entry.bytes, entry.fresh = record.Code, entry.bytes+end-offset, false
 			if record.Body != "" {
 				x.waiting -= entry.waiting()

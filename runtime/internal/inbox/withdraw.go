@@ -49,10 +49,10 @@ func (in *Inbox) refuseUnflushed() {
 	}
 }
 
-func (in *Inbox) hasRefused() bool {
+func (in *Inbox) needsMending() bool {
 	in.mutex.Lock()
 	defer in.mutex.Unlock()
-	return len(in.refused) > 0
+	return len(in.refused) > 0 || in.mayHaveGap
 }
 
 // withdraw takes the refused events off the queue, durably, except those that another process counts on. Until it has
@@ -93,10 +93,13 @@ func (in *Inbox) forget(event Event) error {
 	return in.dequeue(event.Run)
 }
 
-// share keeps another process from withdrawing an event, since this one is about to accept a second delivery of it.
+// Share keeps another process from withdrawing an event, since this one is about to run it without a lease, or to accept a
+// second delivery of it.
+func (in *Inbox) Share(run string) error { return in.locked(func() error { return in.share(run) }) }
+
 func (in *Inbox) share(run string) error {
-	if entry := in.queued[run]; entry != nil && entry.admission == nil && entry.slot == 0 && !entry.shared {
-		return in.append(journal.Record{Kind: journal.Logged, ID: run})
+	if entry := in.queued[run]; entry != nil && entry.admission == nil && !entry.shared {
+		return in.append(journal.Record{Kind: journal.Logged, ID: run, Code: entry.slot, Retries: 1})
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package inbox
 
 import (
 	"errors"
+	"os"
 	"testing"
 
 	"github.com/flowc-dev/flowc/runtime/internal/history"
@@ -107,17 +108,24 @@ func TestNothingIsAddedOrLeasedUntilARefusedEventIsWithdrawn(t *testing.T) {
 }
 
 func TestAnEventThatAnotherServerCountsOnIsNotWithdrawn(t *testing.T) {
-	for name, countOn := range map[string]func(other *Inbox, run string){
-		"it has accepted a repeat": func(other *Inbox, _ string) { add(t, other, "id", "unflushed") },
-		"it has begun the run": func(other *Inbox, run string) {
+	for name, countOn := range map[string]func(in, other *Inbox, run string){
+		"it has accepted a repeat": func(_, other *Inbox, _ string) { add(t, other, "id", "unflushed") },
+		"it has begun the run": func(_, other *Inbox, run string) {
 			_, err := other.Take(run)
 			check(t, err)
+		},
+		"it has accepted a repeat of a run that has begun": func(in, other *Inbox, run string) {
+			_, err := in.Take(run)
+			check(t, err)
+			add(t, other, "id", "unflushed")
+			_, err = other.Take(run)
+			same(t, true, errors.Is(err, history.ErrBusy))
 		},
 	} {
 		folder := t.TempDir()
 		in, _, event := unflushed(t, folder)
 		other := open(t, folder)
-		countOn(other, event.Run)
+		countOn(in, other, event.Run)
 		same(t, []any{name, "in doubt", []string{"durable", "unflushed"}}, []any{name, verdict(in.Flush(event)), queuedInputs(t, other)})
 	}
 }
@@ -131,4 +139,29 @@ func TestAFileWhoseFlushHasFailedIsRewrittenOnce(t *testing.T) {
 		return in.file != file
 	}
 	same(t, []any{true, false, []string{"durable"}}, []any{isRewritten(), isRewritten(), queuedInputs(t, in)})
+}
+
+func TestAFileWhoseFlushHasFailedIsRewrittenBeforeItsServerStops(t *testing.T) {
+	in, _, event := unflushed(t, t.TempDir())
+	same(t, "refused", verdict(in.Flush(event)))
+	before, err := os.Stat(in.path())
+	check(t, errors.Join(err, in.Close()))
+	after, err := os.Stat(in.path())
+	check(t, err)
+	same(t, []any{false, []string{"durable"}}, []any{os.SameFile(before, after), queuedInputs(t, in)})
+}
+
+// A flush that is about to fail may take many seconds, and a sweep would begin the event's run meanwhile.
+func TestAnEventIsNotListedWhileItMayBeWithdrawn(t *testing.T) {
+	for _, writesFail := range []bool{false, true} {
+		in, disk, event := unflushed(t, t.TempDir())
+		if writesFail {
+			disk.BadWrites.Store(100)
+			same(t, "in doubt", verdict(in.Flush(event)))
+		}
+		events, err := in.Queued()
+		same(t, []any{0, true}, []any{len(events), errors.Is(err, sample.ErrDisk)})
+		disk.BadWrites.Store(0)
+		same(t, []string{"durable"}, queuedInputs(t, in))
+	}
 }
