@@ -121,6 +121,11 @@ func (f *runFlags) invocation() (Invocation, error) {
 }
 
 func (a *App) startLocal(ctx context.Context, invocation Invocation) (Session, error) {
+	if chosen, _ := a.Env("GOMAXPROCS"); chosen == "" && a.isMain && a.Workflow.Sequential() {
+		// net/http hands each request from goroutine to goroutine. Waking an idle processor each time would add a third
+		// to the CPU time, and the request would arrive no sooner.
+		goruntime.GOMAXPROCS(1)
+	}
 	config, err := a.Config()
 	switch {
 	case err != nil && (a.Workflow.Durable() || invocation.Resumption != nil):
@@ -140,11 +145,6 @@ func (a *App) run(ctx context.Context, invocation Invocation, reportFile string,
 	session, err := a.Start(ctx, invocation)
 	if err != nil {
 		return a.advise(err)
-	}
-	if a.isMain && a.Workflow.Sequential() && os.Getenv("GOMAXPROCS") == "" {
-		// net/http hands each request from goroutine to goroutine. Waking an idle processor each time would add a third
-		// to the CPU time, and the request would arrive no sooner.
-		goruntime.GOMAXPROCS(1)
 	}
 	result, err := session.Run(ctx)
 	a.LogResult(result)

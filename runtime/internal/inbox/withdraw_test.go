@@ -80,6 +80,14 @@ func TestARunThatHasBegunGetsNoFurtherThanItsEvent(t *testing.T) {
 	}
 }
 
+func TestARunWhoseEventIsWithdrawnCannotGoOn(t *testing.T) {
+	in, _, event := unflushed(t, t.TempDir())
+	lease, err := in.Take(event.Run)
+	check(t, err)
+	same(t, "refused", verdict(in.Flush(event)))
+	same(t, true, errors.Is(lease.Write(journal.Encode(nil), 0), sample.ErrDisk))
+}
+
 func TestAnEventWhoseRunIsOverIsNotRefused(t *testing.T) {
 	in, _, event := unflushed(t, t.TempDir())
 	lease, err := in.Take(event.Run)
