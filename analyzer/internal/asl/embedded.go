@@ -2,8 +2,6 @@ package asl
 
 import (
 	"strings"
-	"unicode"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/flowc-dev/flowc/grammar/source"
@@ -85,54 +83,13 @@ func (e *embedding) append(text string, span source.Span) {
 	}
 }
 
-// addString appends a string's content, and finds each character of it in the file. In every way of writing
-// a string, the two differ only in white space and escapes.
+// addString appends a string's content, with the place of each character in the file.
 func (e *embedding) addString(v document.Value) {
-	span, written := v.Span(), e.file.Text[:v.Span().End]
-	at, quote := span.Start, byte(0)
-	if source := v.Source(); len(source) > 1 && (source[0] == '"' || source[0] == '\'') && source[len(source)-1] == source[0] && source != strings.TrimSpace(v.Text()) {
-		at, quote = at+1, source[0]
+	text := v.Text()
+	for offset, span := range v.Characters() {
+		_, size := utf8.DecodeRuneInString(text[offset:])
+		e.append(text[offset:offset+size], span)
 	}
-	for _, char := range v.Text() {
-		start := at
-		if !unicode.IsSpace(char) {
-			start = skipSpace(written, at, quote)
-			at = min(start+writtenLength(written[start:], char, quote), span.End)
-		}
-		e.append(string(char), source.Span{Start: start, End: at})
-	}
-}
-
-func skipSpace(text string, at int, quote byte) int {
-	for at < len(text) {
-		char, size := utf8.DecodeRuneInString(text[at:])
-		switch {
-		case unicode.IsSpace(char):
-			at += size
-		case quote == '"' && char == '\\' && at+1 < len(text) && strings.IndexByte("nrtf \t\r\n", text[at+1]) >= 0:
-			at += 2
-		default:
-			return at
-		}
-	}
-	return at
-}
-
-// writtenLength returns how many bytes at the start of text stand for char.
-func writtenLength(text string, char rune, quote byte) int {
-	switch {
-	case quote == '\'' && char == '\'':
-		return len("''")
-	case quote != '"' || !strings.HasPrefix(text, `\`):
-		return utf8.RuneLen(char)
-	case strings.HasPrefix(text, `\u`):
-		return len(`\u0000`) * utf16.RuneLen(char)
-	case strings.HasPrefix(text, `\U`):
-		return len(`\U00000000`)
-	case strings.HasPrefix(text, `\x`):
-		return len(`\x00`)
-	}
-	return len(`\"`)
 }
 
 // intrinsic returns the CloudFormation function that v calls, in the long or the short form, and its argument.

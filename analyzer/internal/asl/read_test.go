@@ -38,6 +38,8 @@ func forms() map[string]string {
 		"large.json":     strings.Replace(faulty, `{"id"`, `{"notes": [`+strings.Repeat(`{"a": "]"},`, 20_000)+`1], "id"`, 1),
 		"described.json": `{"name": "a", "type": "STANDARD", "definition": ` + strconv.Quote(faulty) + `}`,
 		"list.json":      `[{"name": "a", "definition": ` + strings.Replace(strconv.Quote(faulty), "é", `\u00e9\ud83d\ude00`, 1) + `}]`,
+		"spaces.json":    `{"definition": ` + strings.Replace(strconv.Quote(faulty), "é", `\u00a0\u0020\u2028`, 1) + `}`,
+		"spaces.yaml":    template("DefinitionString: " + strings.Replace(strconv.Quote(faulty), "é", "\\_\\x20\\\n          \\ ", 1)),
 		"object.yaml":    template("Definition:" + indented(strings.Replace(faulty, `"${Worker}"`, "!GetAtt Worker.Arn", 1))),
 		"block.yaml":     template("DefinitionString: !Sub |" + indented(faulty)),
 		"folded.yaml":    template("DefinitionString:\n        Fn::Sub:\n        - >-" + indented(faulty) + "\n        - {Worker: !Ref Other}"),

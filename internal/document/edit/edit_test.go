@@ -1,6 +1,8 @@
 package edit_test
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -69,6 +71,7 @@ func TestReplaceText(t *testing.T) {
 		"a: \"\\x41 \\\n  old\"\n":                   "a: \"\\x41 \\\n  n'e\\\"w\"\n",
 		"a: | # why\n  x\n\n    y\n  old z\nb: 1\n":  "a: | # why\n  x\n\n    y\n  n'e\"w z\nb: 1\n",
 		"a: >-\n  x\n  old\n":                        "a: >-\n  x\n  n'e\"w\n",
+		"a: \"x\\\n  \\ old\"\n":                     "a: \"x\\\n  \\ n'e\\\"w\"\n",
 		"a: !Sub old\n":                              "a: !Sub n'e\"w\n",
 		"a: [old]":                                   refused,
 	})
@@ -76,6 +79,40 @@ func TestReplaceText(t *testing.T) {
 		`{"a": ""}`: `{"a": "x: "}`,
 		"a: b":      `a: "x: b"`,
 	})
+}
+
+func TestAWordIsFoundBehindAnyLayoutAndEscapes(t *testing.T) {
+	common := []string{"é", " ", "\t", "\u00a0", "\n  ", "\r\n  ", "\n    "}
+	for form, more := range map[string][]string{
+		`a: "<%s>"`:    {"\\\n  ", "\\\r\n  ", `\ `, `\n`, `\t`, `\\`, `\_`, `\x20`, `\u00a0`, `\U0001F600`},
+		"a: '<%s>'":    {"''", `\`},
+		"a: <%s>":      nil,
+		"a: |\n  <%s>": nil,
+		"a: >\n  <%s>": nil,
+	} {
+		texts := []string{""}
+		for range 3 {
+			var longer []string
+			for _, text := range texts {
+				for _, piece := range slices.Concat(common, more) {
+					longer = append(longer, text+piece)
+				}
+			}
+			texts = longer
+		}
+		for _, text := range texts {
+			text = fmt.Sprintf(form, text+"word")
+			root, err := document.ParseYAML(text)
+			if err != nil {
+				t.Fatalf("%q: %v", text, err)
+			}
+			at, want := strings.Index(root.Get("a").Text(), "word"), strings.Index(text, "word")
+			if got, found := edit.SpanOfText(root.Get("a"), at, at+len("word")); !found || got != (source.Span{Start: want, End: want + len("word")}) {
+				t.Errorf("%q: the word is at %d, not at %v", text, want, got)
+				break
+			}
+		}
+	}
 }
 
 func TestRename(t *testing.T) {

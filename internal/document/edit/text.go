@@ -2,7 +2,6 @@ package edit
 
 import (
 	"strings"
-	"unicode/utf8"
 
 	"github.com/flowc-dev/flowc/grammar/source"
 	"github.com/flowc-dev/flowc/internal/document"
@@ -27,76 +26,24 @@ func (e *Editor) ReplaceText(v document.Value, start, end int, text string) *Edi
 
 // SpanOfText returns where the bytes from start up to end of a string's Text are written in its document.
 func SpanOfText(v document.Value, start, end int) (span source.Span, found bool) {
-	c := textCursor{style: v.Layout().Style, written: v.Source(), text: v.Text()}
-	if c.style == document.DoubleQuoted || c.style == document.SingleQuoted {
-		c.written, c.at = c.written[:len(c.written)-1], 1
+	at := v.Span().Start
+	if style := v.Layout().Style; style == document.DoubleQuoted || style == document.SingleQuoted {
+		at++
 	}
-	found = c.seek(start)
-	c.passLayout()
-	span.Start = v.Span().Start + c.at
-	found = found && c.seek(end)
-	span.End = v.Span().Start + c.at
-	return span, found
-}
-
-// A textCursor moves through a string as it is written and through its text together.
-type textCursor struct {
-	style         document.Style
-	written, text string
-	at, read      int // offsets in written and in text
-}
-
-func (c *textCursor) seek(offset int) bool {
-	for c.read < offset && c.read < len(c.text) && c.at < len(c.written) {
-		switch rest := c.written[c.at:]; {
-		case c.style == document.DoubleQuoted && rest[0] == '\\':
-			c.passEscape(rest)
-		case c.style == document.SingleQuoted && rest[0] == '\'':
-			c.at, c.read = c.at+2, c.read+1
-		case rest[0] == c.text[c.read]:
-			c.at, c.read = c.at+1, c.read+1
-		case isBlank(rest[0]): // YAML folds and indents lines.
-			c.at++
-		case isBlank(c.text[c.read]):
-			c.read++
-		default:
-			return false
+	for offset, char := range v.Characters() {
+		if offset == start {
+			span.Start, at, found = char.Start, char.Start, true
 		}
-	}
-	return c.read == offset && c.at <= len(c.written)
-}
-
-// passLayout moves over the line breaks and indentation that are written before the next word, and are not in the text.
-func (c *textCursor) passLayout() {
-	for c.read < len(c.text) && !isBlank(c.text[c.read]) && c.at+1 < len(c.written) {
-		continues := c.style == document.DoubleQuoted && c.written[c.at] == '\\' && strings.ContainsAny(c.written[c.at+1:c.at+2], "\r\n")
-		if !continues && !isBlank(c.written[c.at]) {
-			return
+		if offset >= end {
+			return source.Span{Start: span.Start, End: at}, found && offset == end
 		}
-		c.at++
+		at = char.End
 	}
-}
-
-func (c *textCursor) passEscape(escape string) {
-	char, size := utf8.DecodeRuneInString(c.text[c.read:])
-	length := len(`\n`)
-	switch escape[min(1, len(escape)-1)] {
-	case '\r', '\n':
-		size = 0 // The string goes on in the next line.
-	case 'x':
-		length = len(`\x00`)
-	case 'U':
-		length = len(`\U00000000`)
-	case 'u':
-		length = len(`\u0000`)
-		if char > 0xffff {
-			length *= 2
-		}
+	if start == len(v.Text()) {
+		span.Start, found = at, true
 	}
-	c.at, c.read = c.at+length, c.read+size
+	return source.Span{Start: span.Start, End: at}, found && end == len(v.Text())
 }
-
-func isBlank(c byte) bool { return c == ' ' || c == '\t' || c == '\r' || c == '\n' }
 
 // escapedIn returns text as it is written inside the string v.
 func (e *Editor) escapedIn(v document.Value, text string) string {

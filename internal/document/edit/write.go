@@ -86,7 +86,7 @@ func (w writer) comma(indent string, ownLines bool) string {
 
 // space returns what follows a colon or a comma, which is nothing in JSON that has been made small.
 func (w writer) space() string {
-	if _, after, found := strings.Cut(w.file, `":`); found && !w.yaml && after != "" && !isBlank(after[0]) {
+	if _, after, found := strings.Cut(w.file, `":`); found && !w.yaml && after != "" && after[0] > ' ' {
 		return ""
 	}
 	return " "
