@@ -50,7 +50,11 @@ func (r *run) list(step *model.Step) func() *value {
 // openList returns the call that gives a step's runtime.List.
 func (r *run) openList(step *model.Step, t *types.Type, narrowing string) string {
 	if step.Kind.Has(kind.ReadsRecords) && !r.f.mocked {
-		return fmt.Sprintf("file.Read(s, %s, %s, %s)", r.id, r.fileAt(step), r.Types.Codec(t.Elem, step.Name)+narrowing+r.readOptions(step))
+		codec := r.Types.Codec
+		if narrowing != "" {
+			codec = r.Types.PartReader
+		}
+		return fmt.Sprintf("file.Read(s, %s, %s, %s)", r.id, r.fileAt(step), codec(t.Elem, step.Name)+narrowing+r.readOptions(step))
 	}
 	open := "runtime.Pages"
 	// Without a cursor, pages go by position, and the workflow's own writes may move entries from one page to another.

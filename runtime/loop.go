@@ -138,10 +138,15 @@ func (s *Scope) SkipBadEntry(fault error) bool {
 
 // nextBody returns what to run for the item that has just been yielded.
 func (r *repetition[T, R]) nextBody() func(*Scope, T) (R, Outcome, error) {
-	fault := r.badEntry
-	if fault == nil {
+	if r.badEntry == nil {
 		return r.Body
 	}
+	return r.failingBody()
+}
+
+// failingBody returns what to run in place of an item that could not be read, or for a batch that lacks one.
+func (r *repetition[T, R]) failingBody() func(*Scope, T) (R, Outcome, error) {
+	fault := r.badEntry
 	r.badEntry = nil
 	if batch, ok := errors.AsType[shortBatch](fault); !ok || batch.good == 0 {
 		return func(*Scope, T) (R, Outcome, error) { return *new(R), Skipped, fault }
@@ -173,7 +178,8 @@ func (r *repetition[T, R]) runPass(item *T) bool {
 	if r.err = r.begin(s, item); r.err != nil {
 		return false
 	}
-	result, outcome, err := r.nextBody()(s, *item)
+	body := r.nextBody()
+	result, outcome, err := body(s, *item)
 	r.err = r.end(s, result, outcome, err)
 	return r.err == nil && outcome&Break == 0 && r.done.Stats.Total < r.first
 }

@@ -15,7 +15,7 @@ import (
 
 const (
 	// chunkSize is how much of a file one goroutine decodes at a time.
-	chunkSize = 64 << 10
+	chunkSize = 128 << 10
 	// maxChunks bounds the chunks in flight, whatever the number of processors.
 	maxChunks = 6
 	// maxLine is the longest line or row.
@@ -95,12 +95,13 @@ func (b *batch[T]) drain(to sink[T], path string, above int) (bool, error) {
 }
 
 // A chunkDecoder fills a batch from a chunk. The chunk's memory is then used again.
-type chunkDecoder[T any] func(d *value.Decoder, b *batch[T], chunk []byte) error
+type chunkDecoder[T any] func(b *batch[T], chunk []byte) error
 
 // readChunks yields the entries of each chunk in order, while other goroutines read and decode the chunks ahead.
-func readChunks[T any](from source, chunks *chunker, to sink[T], decode chunkDecoder[T]) error {
+// Each of those has a decoder of its own.
+func readChunks[T any](from source, chunks *chunker, to sink[T], newDecoder func() chunkDecoder[T]) error {
 	ahead := min(3*goruntime.GOMAXPROCS(0), maxChunks)
-	p := &pipeline[T]{chunks: chunks, decode: decode, free: make(chan *batch[T], ahead), ordered: make(chan *batch[T], ahead)}
+	p := &pipeline[T]{chunks: chunks, newDecoder: newDecoder, free: make(chan *batch[T], ahead), ordered: make(chan *batch[T], ahead)}
 	p.drained = make(chan struct{})
 	defer close(p.free)
 	defer close(p.drained)
@@ -143,17 +144,17 @@ func readChunks[T any](from source, chunks *chunker, to sink[T], decode chunkDec
 // A pipeline turns chunks into batches on several goroutines. Each decodes the text that it has read itself, which is
 // then still in its processor's cache.
 type pipeline[T any] struct {
-	reading sync.Mutex // at the chunks
-	chunks  *chunker
-	decode  chunkDecoder[T]
-	free    chan *batch[T]
-	ordered chan *batch[T] // as their chunks are in the file, and perhaps not decoded yet
-	drained chan struct{}  // a long batch has been used up
+	reading    sync.Mutex // at the chunks
+	chunks     *chunker
+	newDecoder func() chunkDecoder[T]
+	free       chan *batch[T]
+	ordered    chan *batch[T] // as their chunks are in the file, and perhaps not decoded yet
+	drained    chan struct{}  // a long batch has been used up
 }
 
 func (p *pipeline[T]) work() {
 	var text []byte
-	var decoder value.Decoder
+	decode := p.newDecoder()
 	for b := range p.free {
 		p.reading.Lock()
 		if p.chunks.err != nil {
@@ -169,10 +170,10 @@ func (p *pipeline[T]) work() {
 		}
 
 		b.entries, b.faults, b.lines = b.entries[:0], b.faults[:0], 0
-		b.err = p.decode(&decoder, b, text)
+		b.err = decode(b, text)
 		b.decoded <- struct{}{}
 		if long {
-			decoder = value.Decoder{}
+			decode = p.newDecoder()
 			<-p.drained
 			p.reading.Unlock()
 		}

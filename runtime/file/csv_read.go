@@ -28,16 +28,18 @@ func readCSV[T any](from source, row value.Codec[T], to sink[T]) error {
 		columns[i].describe(&needed[i])
 	}
 	header := &value.Header{Keys: value.MapList(columns, func(c column) string { return c.Name })}
-	return readChunks(from, t.chunks, to, func(d *value.Decoder, b *batch[T], chunk []byte) (err error) {
-		table := &value.Cells{Columns: needed, Header: header}
-		b.lines, err = t.eachRow(chunk, b.reject, func(cells []string) error {
-			if err := row.DecodeCells(d, table, cells, b.nextEntry()); err != nil {
-				return err
-			}
-			b.keep()
-			return nil
-		})
-		return err
+	return readChunks(from, t.chunks, to, func() chunkDecoder[T] {
+		rows := row.NewRows(needed, header)
+		return func(b *batch[T], chunk []byte) (err error) {
+			b.lines, err = t.eachRow(chunk, b.reject, func(cells []string, padded bool) error {
+				if err := rows.Decode(cells, padded, b.nextEntry()); err != nil {
+					return err
+				}
+				b.keep()
+				return nil
+			})
+			return err
+		}
 	})
 }
 

@@ -39,6 +39,9 @@ var stockCodec = value.Codec[stock]{
 		*v = stock{}
 		return d.Struct(&stockSchema, nil, &v.id, &v.sku, &v.price, &v.note, &v.left)
 	},
+	Targets: func(_ *value.Decoder, v *stock) (*value.Schema, []any) {
+		return &stockSchema, []any{&v.id, &v.sku, &v.price, &v.note, &v.left}
+	},
 	Append: func(text []byte, v stock) []byte {
 		header, cells := stockCells(nil, v)
 		members := make([]value.Member, len(cells))

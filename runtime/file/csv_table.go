@@ -68,33 +68,23 @@ func (t *table) start(text io.Reader) error {
 	return nil
 }
 
-// eachRow calls use with each data row of a chunk; the cells are parts of the chunk, and valid only during the call.
-// An error that affects only its own row goes to reject, as does any error from use except io.EOF. It returns the
-// number of lines in the chunk or, with an error that makes the following rows unreliable too, the line of that error.
-func (t *table) eachRow(chunk []byte, reject func(line int, err error), use func(cells []string) error) (line int, err error) {
+// A rowUser takes the cells of a row, which are valid only during the call. padded says that [value.Padding] follows each.
+type rowUser func(cells []string, padded bool) error
+
+// eachRow calls use with each data row of a chunk. An error that affects only its own row goes to reject, as does any
+// error from use except io.EOF. It returns the number of lines in the chunk or, with an error that makes the following
+// rows unreliable too, the line of that error.
+func (t *table) eachRow(chunk []byte, reject func(line int, err error), use rowUser) (line int, err error) {
 	row := splitter{dialect: t.dialect, text: unsafe.String(unsafe.SliceData(chunk), len(chunk)), maxCells: len(t.names)}
 	row.cells = make([]string, 0, max(len(t.names), 16)) // Less could share a cache line with another goroutine's.
 	valid := fastutf8.Valid(chunk)
+	mayBeUsual := valid && len(t.names) > 1 && len(t.separator) == 1 && !t.ofSheet
 	for row.text != "" {
-		before := row.text
-		fault := row.next()
-		switch {
-		case !valid && notUTF8(before[:len(before)-len(row.text)]):
-			return row.line, errNotUTF8
-		case fault != nil && row.lines > row.line: // the quote may have swallowed other rows
-			return row.line, fault
-		case fault == nil:
-			skip, err := t.holdsNoData(&row)
-			if err != nil {
-				return row.line, err
-			}
-			if skip {
-				continue
-			}
-			fault = t.checkWidth(&row)
-		}
-		if fault == nil {
-			fault = use(row.cells)
+		var fault error
+		if mayBeUsual && t.takeUsualRow(&row) {
+			fault = use(row.cells, true)
+		} else if fault, err = t.useAnyRow(&row, valid, use); err != nil {
+			return row.line, err
 		}
 		if fault != nil {
 			if errors.Is(fault, io.EOF) {
@@ -104,6 +94,28 @@ func (t *table) eachRow(chunk []byte, reject func(line int, err error), use func
 		}
 	}
 	return row.lines, nil
+}
+
+// useAnyRow splits off a row and, if it is data, uses it. A fault affects only that row. valid says that all the text is
+// known to be UTF-8.
+func (t *table) useAnyRow(row *splitter, valid bool, use rowUser) (fault, err error) {
+	before := row.text
+	fault = row.next()
+	switch {
+	case !valid && notUTF8(before[:len(before)-len(row.text)]):
+		return nil, errNotUTF8
+	case fault != nil && row.lines > row.line: // the quote may have swallowed other rows
+		return nil, fault
+	case fault != nil:
+		return fault, nil
+	}
+	if skip, err := t.holdsNoData(row); skip || err != nil {
+		return nil, err
+	}
+	if fault := t.checkWidth(row); fault != nil {
+		return fault, nil
+	}
+	return use(row.cells, false), nil
 }
 
 // holdsNoData reports whether a row is empty, or is the header again as it is where files were joined.
@@ -176,7 +188,7 @@ func (t *table) rescan(use func(cells []string) error) {
 	var chunk []byte
 	for err := error(nil); err == nil && chunks.err == nil; {
 		chunk = chunks.next(chunk)
-		_, err = t.eachRow(chunk, func(int, error) {}, use)
+		_, err = t.eachRow(chunk, func(int, error) {}, func(cells []string, _ bool) error { return use(cells) })
 	}
 }
 

@@ -13,11 +13,8 @@ import (
 
 var errNotLines = errors.New(`the value goes on past its line: read a file of one value with format: "json"`)
 
-// A lineDecoder reads one line that is not blank. The line's memory is then used again.
-type lineDecoder[T any] func(d *value.Decoder, line []byte, v *T) error
-
-// readLines yields the entry of each line.
-func readLines[T any](from source, to sink[T], decode lineDecoder[T]) error {
+// readLines yields the entry of each line of a jsonl or text file.
+func readLines[T any](from source, format Format, entry value.Codec[T], to sink[T]) error {
 	opened, err := openText(from)
 	if err != nil {
 		return err
@@ -28,15 +25,29 @@ func readLines[T any](from source, to sink[T], decode lineDecoder[T]) error {
 		return err
 	}
 	chunks := &chunker{reader: io.MultiReader(strings.NewReader(top), rest)}
-	return readChunks(from, chunks, to, func(d *value.Decoder, b *batch[T], text []byte) error {
-		return decodeLines(d, b, text, decode)
+	return readChunks(from, chunks, to, func() chunkDecoder[T] {
+		return lineReader[T]{format == JSONL, &entry, entry.NewStream()}.decodeChunk
 	})
 }
 
-func decodeLines[T any](d *value.Decoder, b *batch[T], text []byte, decode lineDecoder[T]) error {
+type lineReader[T any] struct {
+	isJSON bool
+	entry  *value.Codec[T]
+	stream *value.Stream[T]
+}
+
+func (r lineReader[T]) decodeChunk(b *batch[T], text []byte) error {
 	valid := utf8.Valid(text)
-	for len(text) > 0 { // bytes.Lines would clip the padding off each line.
-		line := text
+	for {
+		if r.isJSON && valid {
+			before := len(b.entries)
+			text, b.entries = r.stream.UsualLines(text, b.entries)
+			b.lines += len(b.entries) - before
+		}
+		if len(text) == 0 {
+			return nil
+		}
+		line := text // bytes.Lines would clip the padding off it.
 		if end := bytes.IndexByte(text, '\n'); end >= 0 {
 			line = text[:end+1]
 		}
@@ -48,7 +59,7 @@ func decodeLines[T any](d *value.Decoder, b *batch[T], text []byte, decode lineD
 		if !valid && !utf8.Valid(line) {
 			return errNotUTF8
 		}
-		switch err := decode(d, trimLast(trimLast(line, '\n'), '\r'), b.nextEntry()); {
+		switch err := r.decodeLine(trimLast(trimLast(line, '\n'), '\r'), b.nextEntry()); {
 		case err == nil:
 			b.keep()
 		case errors.Is(err, errNotLines):
@@ -57,7 +68,18 @@ func decodeLines[T any](d *value.Decoder, b *batch[T], text []byte, decode lineD
 			b.reject(b.lines, err)
 		}
 	}
-	return nil
+}
+
+// decodeLine reads a line that is not blank.
+func (r lineReader[T]) decodeLine(line []byte, v *T) (err error) {
+	switch {
+	case !r.isJSON:
+		*v, err = fromText(string(line), *r.entry)
+		return err
+	case string(line) == "[" || string(line) == "{":
+		return errNotLines
+	}
+	return r.entry.DecodeBytes(&r.stream.Decoder, line, v)
 }
 
 // trimLast drops the last byte of a line that is not empty, if it is c.

@@ -79,21 +79,10 @@ func readList[T any](s *runtime.Scope, id runtime.StepID, path string, format Fo
 
 // stream yields the entries of a file in any format but json.
 func stream[T any](from source, format Format, entry value.Codec[T], to sink[T]) error {
-	switch format {
-	case CSV, XLSX:
+	if format == CSV || format == XLSX {
 		return readCSV(from, entry, to)
-	case JSONL:
-		return readLines(from, to, func(d *value.Decoder, line []byte, v *T) error {
-			if string(line) == "[" || string(line) == "{" {
-				return errNotLines
-			}
-			return entry.DecodeBytes(d, line, v)
-		})
 	}
-	return readLines(from, to, func(_ *value.Decoder, line []byte, v *T) (err error) {
-		*v, err = fromText(string(line), entry)
-		return err
-	})
+	return readLines(from, format, entry, to)
 }
 
 func readWhole[T any](s *runtime.Scope, id runtime.StepID, path string, format Format, codec value.Codec[T], options []ReadOption) (v T, err error) {

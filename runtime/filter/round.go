@@ -18,13 +18,14 @@ func Round(f float64, places int64) (float64, error) {
 	if 0 <= places && places <= 22 {
 		scale := math.Pow10(int(places))
 		abs := math.Abs(f)
-		if whole := math.Floor(abs * scale); whole < 1e14 {
+		if scaled := abs * scale; scaled < 1e14 {
+			whole := int64(scaled) // An int can be raised with no branch for the processor to guess.
 			// The halfway point has at most 15 digits, so one float64 stands for it
 			// alone, and dividing these two exact operands gives that one.
-			if abs >= (whole+0.5)/scale {
+			if abs >= (float64(whole)+0.5)/scale {
 				whole++
 			}
-			return math.Copysign(whole/scale, f), nil
+			return math.Copysign(float64(whole)/scale, f), nil
 		}
 	}
 	rounded, _ := value.ParseNumber(roundDecimal(decimalText(value.Number(f)), places))

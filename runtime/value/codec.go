@@ -22,6 +22,8 @@ type Codec[T any] struct {
 	Shape
 	Decode DecodeFunc[T]
 	Append AppendFunc[T]
+	// Targets, if set, gives what Decode hands to [Decoder.Struct], for a [Stream].
+	Targets func(d *Decoder, v *T) (*Schema, []any)
 	// Cells, if set, gives the keys of an object, and appends its values. It gives no header if it has none at hand.
 	Cells func(cells []Value, v T) (*Header, []Value)
 

@@ -28,25 +28,25 @@ type Decoder struct {
 	trusted    bool  // the text is our own encoder's, so its depth and memory need no limit
 	tree       treeBuilder
 	header     *Header // nil unless the text is a row
-	cells      *Cells  // nil unless the row is still to be read from its cells
 
 	columns      columnMatch
 	objects      int // how many have been read into structs
 	layouts      []*layout
 	parsingAgain bool // an object that did not fit its layout
 
-	borrowed bool   // the text is going to be overwritten; see [Codec.DecodeBytes]
-	padded   bool   // Padding bytes of memory follow it
-	valid    bool   // it is known to be UTF-8
-	block    []byte // holds the latest copies from borrowed texts
-	filled   int    // how much of the block does
+	borrowed    bool   // the text is going to be overwritten; see [Codec.DecodeBytes]
+	padded      bool   // Padding bytes of memory follow it
+	valid       bool   // it is known to be UTF-8
+	linesFollow bool   // it runs on past the line that is being read; see [Stream.UsualLines]
+	block       []byte // holds the latest copies from borrowed texts
+	filled      int    // how much of the block does
 }
 
 // Reset starts on another text.
 func (d *Decoder) Reset(text string) {
 	d.tree.finishText(len(d.text))
 	d.text, d.pos, d.depth, d.memoryUsed = text, 0, 0, 0
-	d.borrowed, d.padded, d.valid, d.header, d.cells = false, false, false, nil, nil
+	d.borrowed, d.padded, d.valid, d.header = false, false, false, nil
 }
 
 // End checks that nothing but white space is left.

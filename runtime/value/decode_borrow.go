@@ -22,8 +22,7 @@ func (c *Codec[T]) DecodeBytes(d *Decoder, text []byte, v *T) error {
 
 // decodeBorrowed reads a row with the given header or, with none, JSON.
 func (c *Codec[T]) decodeBorrowed(d *Decoder, header *Header, text []byte, v *T) error {
-	d.resetTo(Record{stringOf(text), header})
-	d.borrowed, d.valid, d.padded = true, true, cap(text)-len(text) >= Padding
+	d.borrow(Record{stringOf(text), header}, cap(text)-len(text) >= Padding)
 	if !c.partial {
 		d.copyText()
 	}
@@ -31,6 +30,12 @@ func (c *Codec[T]) decodeBorrowed(d *Decoder, header *Header, text []byte, v *T)
 		return err
 	}
 	return d.End()
+}
+
+// borrow starts on a text of valid UTF-8 that is going to be overwritten.
+func (d *Decoder) borrow(text Record, padded bool) {
+	d.resetTo(text)
+	d.borrowed, d.valid, d.padded = true, true, padded
 }
 
 // Borrow is [Parse] with no allocations, for many texts in turn. The value is valid only until the text changes or d is

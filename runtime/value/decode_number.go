@@ -70,8 +70,12 @@ func scanNumber(s string, i int) (n numberParts, end int) {
 
 // digitRun appends the digits of s from i on to n.
 func digitRun(s string, i int, n int64) (int64, int) {
-	for ; i < len(s) && s[i]-'0' <= 9; i++ {
-		n = n*10 + int64(s[i]-'0')
+	for ; uint(i) < uint(len(s)); i++ {
+		digit := uint64(s[i]) - '0'
+		if digit > 9 {
+			break
+		}
+		n = n*10 + int64(digit)
 	}
 	return n, i
 }

@@ -40,12 +40,9 @@ func (s *Schema) position(key string) int {
 // are ever read.
 func (d *Decoder) Struct(schema *Schema, raw *Record, targets ...any) (err error) {
 	header := d.header
-	switch {
-	case d.depth > 0:
+	if d.depth > 0 {
 		header = nil
 		d.copyText() // for raw
-	case d.cells != nil:
-		return d.readCells(schema, targets)
 	}
 	d.peek()
 	start := d.pos

@@ -1,5 +1,7 @@
 package value
 
+import "strings"
+
 // The records of a file, or the entries of a reply, mostly differ only in their scalars. A layout is an automaton that
 // has learned the text between those, so that it can be passed with one comparison in place of being parsed. From
 //
@@ -66,6 +68,10 @@ func (l *layout) follow(d *Decoder, targets []any) (fits bool, err error) {
 	pos, depth, memoryUsed := d.pos, d.depth, d.memoryUsed
 	g, seen := d.walk(&l.start, targets, 0)
 	for ; g != nil && g.before != theEnd; g, seen = d.walk(g.to, targets, seen) {
+		if d.linesFollow { // Only a walk is sure to stop at the line's end.
+			d.text, _, _ = strings.Cut(d.text, "\n")
+			d.linesFollow = false
+		}
 		d.depth = depth + g.depth
 		if g.field == undeclared {
 			if d.Skip() != nil {

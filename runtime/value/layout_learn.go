@@ -24,18 +24,26 @@ func (d *Decoder) layoutFor(schema *Schema) *layout {
 	case d.depth == 0 && !d.padded: // A layout could not reach its end.
 		return nil
 	}
-	for _, l := range d.layouts {
-		if l.schema != schema {
-			continue
-		}
-		if l.uses++; l.gaps > maxGaps || l.misses > maxGaps/8+l.uses/2 {
-			return nil
-		}
+	l := d.knownLayout(schema)
+	if l == nil {
+		d.layouts = append(d.layouts, &layout{schema: schema, maxDepth: maxLayoutDepth})
+	} else if l.uses++; l.pays() {
 		return l
 	}
-	d.layouts = append(d.layouts, &layout{schema: schema, maxDepth: maxLayoutDepth})
 	return nil
 }
+
+func (d *Decoder) knownLayout(schema *Schema) *layout {
+	for _, l := range d.layouts {
+		if l.schema == schema {
+			return l
+		}
+	}
+	return nil
+}
+
+// pays reports whether enough objects fit. One that is not tried counts as a use, so a layout gets further chances.
+func (l *layout) pays() bool { return l.gaps <= maxGaps && l.misses <= maxGaps/8+l.uses/2 }
 
 // learn adds the gaps of an object, which is valid JSON.
 func (l *layout) learn(object string) {

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -24,7 +25,9 @@ type owner struct {
 var (
 	saleSchema  = Schema{Header: Header{Keys: []string{"id", "sku", "price", "a_note_with_a_long_name", "owner"}}, Required: []int{0, 1}}
 	ownerSchema = Schema{Header: Header{Keys: []string{"name"}}, Required: []int{0}}
-	saleCodec   = Codec[sale]{Decode: decodeSale}
+	saleCodec   = Codec[sale]{Decode: decodeSale, Targets: func(d *Decoder, v *sale) (*Schema, []any) {
+		return &saleSchema, []any{&v.id, &v.sku, &v.price, &v.note, func() error { return DecodeOpt(d, &v.owner, decodeOwner) }}
+	}}
 )
 
 func decodeSale(d *Decoder, v *sale) error {
@@ -103,6 +106,48 @@ func TestALayoutAgreesWithParsing(t *testing.T) {
 	}
 	if followed += accepted; followed < accepted/2 {
 		t.Errorf("only %d of %d good records fitted a layout, so this tests little", followed, accepted)
+	}
+}
+
+// Some of the records are broken over two lines, where each half is a fault.
+func TestUsualLinesAgreeWithParsing(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	codec := saleCodec.Only()
+	stream := codec.NewStream()
+	var usual, accepted int
+	for range 400 {
+		var chunk []byte
+		for range 100 {
+			record := strings.ToValidUTF8(randomSale(random), "")
+			if colons := strings.Split(record, ":"); random.IntN(10) == 0 {
+				colons[random.IntN(len(colons))] += "\x00"
+				record = strings.Replace(strings.Join(colons, ":"), "\x00:", ":\n", 1)
+			}
+			chunk = append(chunk, record+[]string{"\n", "\n", "\r\n", " \n"}[random.IntN(4)]...)
+		}
+		var got, want []sale
+		for line := range strings.Lines(string(chunk)) {
+			if s, err := Decode(line, decodeSale); err == nil {
+				want = append(want, s)
+			}
+		}
+		for text := append(chunk, strings.Repeat("7}\n", Padding)...)[:len(chunk)]; len(text) > 0; {
+			before := len(got)
+			text, got = stream.UsualLines(text, got)
+			usual += len(got) - before
+			line, rest, _ := bytes.Cut(text, []byte("\n"))
+			var s sale
+			if text = rest; codec.DecodeBytes(&stream.Decoder, line, &s) == nil {
+				got = append(got, s)
+			}
+			clear(line)
+		}
+		if accepted += len(got); fmt.Sprint(got) != fmt.Sprint(want) {
+			t.Fatalf("got  %v\nwant %v", got, want)
+		}
+	}
+	if usual < accepted/3 {
+		t.Errorf("only %d of %d good records were usual, so this tests little", usual, accepted)
 	}
 }
 

@@ -58,11 +58,16 @@ func (f *File) decodeStruct(w *writer, t *types.Type) {
 	if t.Open {
 		arguments[1] = "&v.raw"
 	}
-	for i, field := range t.Fields {
-		arguments = append(arguments, f.target(field.Type, "&v."+f.structOf(t, "").fields[i]))
-	}
 	w.line("*v = %s{}", f.Type(t, ""))
-	w.line("return d.Struct(%s)", Items(arguments))
+	w.line("return d.Struct(%s)", Items(append(arguments, f.targets(t)...)))
+}
+
+// targets gives the target of each field of an object v.
+func (f *File) targets(t *types.Type) (targets []string) {
+	for i, field := range t.Fields {
+		targets = append(targets, f.target(field.Type, "&v."+f.structOf(t, "").fields[i]))
+	}
+	return targets
 }
 
 // target gives what value.Decoder.Struct takes to read a t into a pointer.

@@ -60,6 +60,17 @@ func (f *File) Codec(t *types.Type, hint string) string {
 	return f.codec("codec", t, hint, func(w *writer) { w.line("Decode: %s,", f.Decoder(t)) })
 }
 
+// PartReader is Codec for the entries of a file, of which only some fields are read.
+func (f *File) PartReader(t *types.Type, hint string) string {
+	return f.codec("reader", t, hint, func(w *writer) {
+		w.line("Decode: %s,", f.Decoder(t))
+		if !t.Optional {
+			w.line("Targets: func(d *value.Decoder, v *%s) (*value.Schema, []any) {", f.Type(t, ""))
+			w.line("return &%s, []any{%s}\n},", f.schemaOf(t), Items(f.targets(t)))
+		}
+	})
+}
+
 // Writer is Codec for a t that is written to a file.
 func (f *File) Writer(t *types.Type, hint string) string {
 	return f.codec("writer", t, hint, func(w *writer) {

@@ -32,7 +32,7 @@ func Write(file *os.File, keys *runtime.Secrets, content func(io.Writer) error) 
 		return 0, err
 	}
 	text := &appender{Scratch: scratch}
-	buffered := bufio.NewWriterSize(text, maxRecord)
+	buffered := bufio.NewWriterSize(text, 64<<10)
 	if err := content(buffered); err != nil {
 		return 0, err
 	}

@@ -19,8 +19,9 @@ import (
 )
 
 const (
-	// maxRecord is the most text in one record, and so the most that a reader holds in memory.
-	maxRecord  = 64 << 10
+	// maxRecord is the most text in one record, and so the most that a reader holds in memory. Each is one write, and
+	// Linux takes a third less time for the same text in writes of 256 KiB than in those of 64 KiB.
+	maxRecord  = 512 << 10
 	lengthSize = 4
 )
 

@@ -1,0 +1,133 @@
+package value
+
+import "sync/atomic"
+
+// A Column is a column of a text table, such as a CSV file.
+type Column struct {
+	Key   string
+	Index int // of its cell in a row
+	// Add adds a cell of the column to a row, as the value that it stands for.
+	Add func(row *RowBuilder, cell string) error
+
+	// These say which cells stand for just what they spell. Those need not go through Add.
+	Strings bool // any that is not empty, as a string
+	Ints    bool // an integer as JSON spells it
+	// Fractions is the same for a number with a point, unless three digits follow that, as they do where it marks
+	// thousands. It may be set once the rest of the file has shown it to be so.
+	Fractions atomic.Bool
+}
+
+// takes reports whether a number, as JSON spells it, stands for just that in the column.
+func (c *Column) takes(n numberParts) bool {
+	return !n.exponent && (n.decimals == 0 && c.Ints || n.decimals != 0 && n.decimals != 3 && c.Fractions.Load())
+}
+
+// Decimals reports whether text is a number as JSON spells it with no exponent, and how many digits follow its point.
+func Decimals(text string) (decimals int, plain bool) {
+	n, end := scanNumber(text, 0)
+	return n.decimals, end == len(text) && !n.exponent
+}
+
+// Rows is a [Stream] of the rows of a text table, as objects.
+type Rows[T any] struct {
+	*Stream[T]
+	columns []Column
+	header  *Header // the keys of the columns
+	row     RowBuilder
+
+	bound   []boundColumn
+	missing error // for a required field that has no column
+}
+
+// A boundColumn is a column with the target of its field.
+type boundColumn struct {
+	*Column
+	target any
+}
+
+// NewRows returns a stream of rows that have these columns, whose keys the header has.
+func (c *Codec[T]) NewRows(columns []Column, header *Header) *Rows[T] {
+	r := &Rows[T]{Stream: c.NewStream(), columns: columns, header: header}
+	if r.schema != nil {
+		match := matchColumns(header, r.schema)
+		r.missing = match.missing
+		for i, field := range match.fields {
+			if field != undeclared {
+				r.bound = append(r.bound, boundColumn{&columns[i], r.targets[field]})
+			}
+		}
+	}
+	return r
+}
+
+// Decode reads a row, given its cells. Those that a short row lacks are empty. It is quickest if they are padded, which
+// says that [Padding] follows each.
+//
+// If only some fields are ever read, the cells go straight to those. Otherwise they are first packed into a row, which
+// the value keeps.
+func (r *Rows[T]) Decode(cells []string, padded bool, v *T) error {
+	if r.schema != nil {
+		err := r.readCells(cells, padded)
+		*v = r.entry
+		return err
+	}
+	r.row.Start()
+	for i := range r.columns {
+		c := &r.columns[i]
+		if err := c.pack(&r.row, c.cell(cells)); err != nil {
+			return InField(c.Key, err)
+		}
+	}
+	return r.codec.decodeBorrowed(&r.Decoder, r.header, r.row.Bytes(), v)
+}
+
+// readCells gives each target its cell.
+func (r *Rows[T]) readCells(cells []string, padded bool) error {
+	d := &r.Decoder
+	d.borrowed, d.valid = true, true
+	for _, c := range r.bound {
+		if cell := c.cell(cells); !c.Strings {
+			if n, end := scanNumber(cell, 0); end == len(cell) && c.takes(n) && setNumber(c.target, n) {
+				continue
+			}
+		} else if cell != "" && padded && setString(c.target, d.stablePadded(cell)) {
+			continue
+		}
+		if err := r.readPacked(c, c.cell(cells)); err != nil {
+			return InField(c.Key, err)
+		}
+	}
+	return r.missing
+}
+
+// readPacked reads any cell into any target, by way of a row that holds only that cell.
+func (r *Rows[T]) readPacked(c boundColumn, cell string) error {
+	r.row.Start()
+	if err := c.pack(&r.row, cell); err != nil {
+		return err
+	}
+	r.borrow(Record{stringOf(r.row.Bytes()), r.header}, false)
+	r.pos, r.depth = len("{"), 1
+	err := r.read(c.target)
+	r.borrowed = true // The cell may have been copied, but the others have not.
+	return err
+}
+
+func (c *Column) cell(cells []string) string {
+	if uint(c.Index) < uint(len(cells)) {
+		return cells[c.Index]
+	}
+	return ""
+}
+
+// pack adds a cell of the column to a row.
+func (c *Column) pack(row *RowBuilder, cell string) error {
+	if c.Strings && cell != "" {
+		row.AddString(cell)
+	} else if n, end := scanNumber(cell, 0); end == len(cell) && c.takes(n) {
+		row.AddJSON(cell)
+	} else {
+		return c.Add(row, cell)
+	}
+	return nil
+}
