@@ -33,6 +33,18 @@ func (n numberParts) isShortFloat() bool { return !n.exponent && n.digits <= max
 
 // scanNumber reads the JSON number at i and gives its end, or -1 if there is none.
 func scanNumber(s string, i int) (n numberParts, end int) {
+	if i+8 <= len(s) {
+		if length := numberLength(word64(s, i)); length > 0 {
+			if n, ok := shortNumber(word64(s, i), length); ok {
+				return n, i + length
+			}
+		}
+	}
+	return anyNumber(s, i)
+}
+
+// anyNumber is scanNumber with no shortcut.
+func anyNumber(s string, i int) (n numberParts, end int) {
 	negative := byteAt(s, i) == '-'
 	if negative {
 		i++

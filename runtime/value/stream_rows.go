@@ -17,9 +17,17 @@ type Column struct {
 	Fractions atomic.Bool
 }
 
-// takes reports whether a number, as JSON spells it, stands for just that in the column.
-func (c *Column) takes(n numberParts) bool {
-	return !n.exponent && (n.decimals == 0 && c.Ints || n.decimals != 0 && n.decimals != 3 && c.Fractions.Load())
+// number reads a cell, and reports whether it is a number as JSON spells it that stands for just that in the column.
+func (c *Column) number(cell string, padded bool) (n numberParts, plain bool) {
+	if padded && 0 < len(cell) && len(cell) <= 8 {
+		n, plain = shortNumber(word64(cell, 0), len(cell))
+	}
+	if !plain {
+		var end int
+		n, end = anyNumber(cell, 0)
+		plain = end == len(cell) && !n.exponent
+	}
+	return n, plain && (n.decimals == 0 && c.Ints || n.decimals != 0 && n.decimals != 3 && c.Fractions.Load())
 }
 
 // Decimals reports whether text is a number as JSON spells it with no exponent, and how many digits follow its point.
@@ -74,7 +82,7 @@ func (r *Rows[T]) Decode(cells []string, padded bool, v *T) error {
 	r.row.Start()
 	for i := range r.columns {
 		c := &r.columns[i]
-		if err := c.pack(&r.row, c.cell(cells)); err != nil {
+		if err := c.pack(&r.row, c.cell(cells), padded); err != nil {
 			return InField(c.Key, err)
 		}
 	}
@@ -87,7 +95,7 @@ func (r *Rows[T]) readCells(cells []string, padded bool) error {
 	d.borrowed, d.valid = true, true
 	for _, c := range r.bound {
 		if cell := c.cell(cells); !c.Strings {
-			if n, end := scanNumber(cell, 0); end == len(cell) && c.takes(n) && setNumber(c.target, n) {
+			if n, plain := c.number(cell, padded); plain && setNumber(c.target, n) {
 				continue
 			}
 		} else if cell != "" && padded && setString(c.target, d.stablePadded(cell)) {
@@ -103,7 +111,7 @@ func (r *Rows[T]) readCells(cells []string, padded bool) error {
 // readPacked reads any cell into any target, by way of a row that holds only that cell.
 func (r *Rows[T]) readPacked(c boundColumn, cell string) error {
 	r.row.Start()
-	if err := c.pack(&r.row, cell); err != nil {
+	if err := c.pack(&r.row, cell, false); err != nil {
 		return err
 	}
 	r.borrow(Record{stringOf(r.row.Bytes()), r.header}, false)
@@ -121,10 +129,10 @@ func (c *Column) cell(cells []string) string {
 }
 
 // pack adds a cell of the column to a row.
-func (c *Column) pack(row *RowBuilder, cell string) error {
+func (c *Column) pack(row *RowBuilder, cell string, padded bool) error {
 	if c.Strings && cell != "" {
 		row.AddString(cell)
-	} else if n, end := scanNumber(cell, 0); end == len(cell) && c.takes(n) {
+	} else if _, plain := c.number(cell, padded); plain {
 		row.AddJSON(cell)
 	} else {
 		return c.Add(row, cell)

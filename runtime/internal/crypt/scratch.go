@@ -6,6 +6,7 @@
 package crypt
 
 import (
+	"cmp"
 	"crypto/cipher"
 	"crypto/rand"
 	"encoding/binary"
@@ -105,20 +106,25 @@ func (r *reader) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-// WriteTo spares io.Copy a buffer of its own, which counts when a run writes thousands of small files.
+// WriteTo decrypts each record while the one before it is being written. It also spares io.Copy a buffer of its own,
+// which counts when a run writes thousands of small files.
 func (r *reader) WriteTo(w io.Writer) (written int64, err error) {
-	for {
-		if err := r.fill(); errors.Is(err, io.EOF) {
-			return written, nil
-		} else if err != nil {
-			return written, err
+	var spare []byte
+	for err = r.fill(); err == nil; {
+		text, filled := r.unread, make(chan error, 1)
+		r.unread, r.record, spare = nil, spare, r.record
+		if r.next < r.end {
+			go func() { filled <- r.fill() }()
+		} else {
+			filled <- io.EOF
 		}
-		n, err := w.Write(r.unread)
-		written, r.unread = written+int64(n), r.unread[n:]
-		if err != nil {
-			return written, err
-		}
+		n, failure := w.Write(text)
+		written, err = written+int64(n), cmp.Or(failure, <-filled)
 	}
+	if errors.Is(err, io.EOF) {
+		return written, nil
+	}
+	return written, err
 }
 
 // fill decrypts the next record, once the last one has been read.
