@@ -24,8 +24,15 @@ func (c *column) numeric() bool { return c.Kind == value.KindInt || c.Kind == va
 
 // describe tells the decoder how to read the column.
 func (c *column) describe(to *value.Column) {
-	isText := c.Kind == value.KindString || c.Kind == value.KindAny
-	*to = value.Column{Key: c.Name, Index: c.index, Strings: isText && !c.table.ofSheet, Ints: c.numeric()}
+	*to = value.Column{Key: c.Name, Index: c.index, Optional: c.Optional}
+	switch {
+	case c.numeric():
+		to.Plain = value.KindNumber
+	case c.Kind == value.KindBool, c.Kind == value.KindTime:
+		to.Plain = c.Kind
+	case (c.Kind == value.KindString || c.Kind == value.KindAny) && !c.table.ofSheet:
+		to.Plain = value.KindString
+	}
 	to.Add = func(row *value.RowBuilder, cell string) error {
 		if cell == UnsavedFormula && c.table.ofSheet {
 			return errUnsavedFormula

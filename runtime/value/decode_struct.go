@@ -33,8 +33,8 @@ func (s *Schema) position(key string) int {
 }
 
 // Struct reads an object into the fields of a struct, and checks and skips its other members. There is a target for
-// each of the keys: a pointer to a Value, or to a string, an int64 or a float64 or an Opt of one, or else a
-// func() error that reads the field.
+// each of the keys: a pointer to a Value, or to a string, an int64, a float64, a bool or a time.Time or an Opt of one, or
+// else a func() error that reads the field.
 //
 // raw, unless it is nil, is given the object's text. It is left alone for an outermost object of which only some fields
 // are ever read.

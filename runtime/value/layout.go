@@ -116,11 +116,11 @@ func (d *Decoder) walk(at *place, targets []any, seen uint64) (*gap, uint64) {
 			}
 			pos--
 		case aScalar:
-			n, end := scanNumber(text, pos)
-			if end < 0 && g.field == undeclared {
-				end = endOfWord(text, pos)
+			if n, end := scanNumber(text, pos); end >= 0 && (g.field == undeclared || setNumber(targets[g.field], n)) {
+				pos = end
+				continue
 			}
-			if end >= 0 && (g.field == undeclared || setNumber(targets[g.field], n)) {
+			if end := endOfWord(text, pos); end >= 0 && (g.field == undeclared || setWord(targets[g.field], text[pos])) {
 				pos = end
 				continue
 			}

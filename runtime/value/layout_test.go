@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"time"
 )
 
 type sale struct {
@@ -14,6 +15,8 @@ type sale struct {
 	price float64
 	note  Value
 	owner Opt[owner]
+	paid  Opt[bool]
+	at    time.Time
 	raw   Record
 }
 
@@ -23,16 +26,16 @@ type owner struct {
 }
 
 var (
-	saleSchema  = Schema{Header: Header{Keys: []string{"id", "sku", "price", "a_note_with_a_long_name", "owner"}}, Required: []int{0, 1}}
+	saleSchema  = Schema{Header: Header{Keys: []string{"id", "sku", "price", "a_note_with_a_long_name", "owner", "paid", "at"}}, Required: []int{0, 1}}
 	ownerSchema = Schema{Header: Header{Keys: []string{"name"}}, Required: []int{0}}
 	saleCodec   = Codec[sale]{Decode: decodeSale, Targets: func(d *Decoder, v *sale) (*Schema, []any) {
-		return &saleSchema, []any{&v.id, &v.sku, &v.price, &v.note, func() error { return DecodeOpt(d, &v.owner, decodeOwner) }}
+		return &saleSchema, []any{&v.id, &v.sku, &v.price, &v.note, func() error { return DecodeOpt(d, &v.owner, decodeOwner) }, &v.paid, &v.at}
 	}}
 )
 
 func decodeSale(d *Decoder, v *sale) error {
 	*v = sale{}
-	return d.Struct(&saleSchema, &v.raw, &v.id, &v.sku, &v.price, &v.note, func() error { return DecodeOpt(d, &v.owner, decodeOwner) })
+	return d.Struct(&saleSchema, &v.raw, &v.id, &v.sku, &v.price, &v.note, func() error { return DecodeOpt(d, &v.owner, decodeOwner) }, &v.paid, &v.at)
 }
 
 func decodeOwner(d *Decoder, v *owner) error {
@@ -41,7 +44,7 @@ func decodeOwner(d *Decoder, v *owner) error {
 }
 
 func (s sale) String() string {
-	return fmt.Sprintf("%d %q %v %s %v %q %s", s.id, s.sku, s.price, s.note, s.owner.Valid, s.owner.V.name, s.owner.V.raw.text)
+	return fmt.Sprintf("%d %q %v %s %v %q %s %v %v", s.id, s.sku, s.price, s.note, s.owner.Valid, s.owner.V.name, s.owner.V.raw.text, s.paid, s.at)
 }
 
 // randomSale is mostly spelled in one way, as the records of a file are. One in several has a fault.
@@ -60,6 +63,8 @@ func randomSale(random *rand.Rand) string {
 		{"tags", "[" + strings.Join(tags, pick(",", ", ", "")) + pick("]", "}", "")},
 		{pick("sku", "price"), scalar(`"rug"`)},
 		{"price", scalar("9.5")},
+		{pick("paid", "at"), scalar("true")},
+		{pick("at", "paid"), scalar(`"2026-03-01T09:30:00Z"`)},
 		{"a_note_with_a_long_name", scalar("7")},
 		{"owner", scalar(`{"age":` + scalar("3") + `,"name":` + scalar(`"Ann"`) + `,"town":"a name that is long enough to be padding"}`)},
 		{pick("rest", "id", "a_note_with_a_long_tail"), `{"a":{"b":` + scalar("true") + pick("}}", "}", "}}}")},

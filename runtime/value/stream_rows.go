@@ -1,6 +1,9 @@
 package value
 
-import "sync/atomic"
+import (
+	"strings"
+	"sync/atomic"
+)
 
 // A Column is a column of a text table, such as a CSV file.
 type Column struct {
@@ -9,11 +12,12 @@ type Column struct {
 	// Add adds a cell of the column to a row, as the value that it stands for.
 	Add func(row *RowBuilder, cell string) error
 
-	// These say which cells stand for just what they spell. Those need not go through Add.
-	Strings bool // any that is not empty, as a string
-	Ints    bool // an integer as JSON spells it
-	// Fractions is the same for a number with a point, unless three digits follow that, as they do where it marks
-	// thousands. It may be set once the rest of the file has shown it to be so.
+	// Plain is the kind of the cells that need not go through Add if they are spelled plainly: any string, a number as
+	// JSON spells it, true or false in any case, and a time in ISO 8601. It is KindNull if there are none.
+	Plain    Kind
+	Optional bool // an empty cell is null
+	// Fractions says that a point in a number marks its fraction, unless three digits follow it. It is set once the rest
+	// of the file has shown it to be so.
 	Fractions atomic.Bool
 }
 
@@ -27,7 +31,7 @@ func (c *Column) number(cell string, padded bool) (n numberParts, plain bool) {
 		n, end = anyNumber(cell, 0)
 		plain = end == len(cell) && !n.exponent
 	}
-	return n, plain && (n.decimals == 0 && c.Ints || n.decimals != 0 && n.decimals != 3 && c.Fractions.Load())
+	return n, plain && (n.decimals == 0 || n.decimals != 3 && c.Fractions.Load())
 }
 
 // Decimals reports whether text is a number as JSON spells it with no exponent, and how many digits follow its point.
@@ -94,14 +98,28 @@ func (r *Rows[T]) readCells(cells []string, padded bool) error {
 	d := &r.Decoder
 	d.borrowed, d.valid = true, true
 	for _, c := range r.bound {
-		if cell := c.cell(cells); !c.Strings {
-			if n, plain := c.number(cell, padded); plain && setNumber(c.target, n) {
-				continue
-			}
-		} else if cell != "" && padded && setString(c.target, d.stablePadded(cell)) {
+		var isSet bool
+		cell := c.cell(cells)
+		switch {
+		case cell == "" && c.Optional:
+			isSet = setNull(c.target)
+		case c.Plain == KindNumber:
+			n, plain := c.number(cell, padded)
+			isSet = plain && setNumber(c.target, n)
+		case c.Plain == KindString && padded:
+			isSet = setString(c.target, d.stablePadded(cell))
+		case c.Plain == KindString:
+			isSet = setString(c.target, d.copyOf(cell))
+		case c.Plain == KindTime:
+			isSet = setTime(c.target, cell)
+		case c.Plain == KindBool:
+			isTrue := strings.EqualFold(cell, "true")
+			isSet = (isTrue || len(cell) == len("false") && strings.EqualFold(cell, "false")) && setBool(c.target, isTrue)
+		}
+		if isSet {
 			continue
 		}
-		if err := r.readPacked(c, c.cell(cells)); err != nil {
+		if err := r.readPacked(c, cell); err != nil {
 			return InField(c.Key, err)
 		}
 	}
@@ -130,12 +148,15 @@ func (c *Column) cell(cells []string) string {
 
 // pack adds a cell of the column to a row.
 func (c *Column) pack(row *RowBuilder, cell string, padded bool) error {
-	if c.Strings && cell != "" {
+	if c.Plain == KindString && cell != "" {
 		row.AddString(cell)
-	} else if _, plain := c.number(cell, padded); plain {
-		row.AddJSON(cell)
-	} else {
-		return c.Add(row, cell)
+		return nil
 	}
-	return nil
+	if c.Plain == KindNumber {
+		if _, plain := c.number(cell, padded); plain {
+			row.AddJSON(cell)
+			return nil
+		}
+	}
+	return c.Add(row, cell)
 }

@@ -60,17 +60,26 @@ func ParseTimeIn(text string, zone *time.Location) (time.Time, error) {
 	return time.Time{}, Errorf(`expected a time in ISO 8601, such as "2026-03-01T09:30:00Z", got %s`, String(text).Describe())
 }
 
-// isoLayouts gives the layouts worth trying on text. Each that fails costs more than the one that fits.
+// isoLayouts gives the layouts worth trying on text, the likeliest first. Each that fails costs more than the one that fits.
 func isoLayouts(text string) []string {
 	switch {
 	case byteAt(text, len("20060102")) == 'T':
-		return []string{"20060102T150405Z0700"}
+		return basicLayouts
 	case byteAt(text, len("2006")) != '-':
 		return nil
 	case len(text) == len(time.DateOnly):
-		return []string{time.DateOnly}
+		return dateLayouts
+	case len(text) == len(time.DateTime):
+		return localLayouts
 	}
-	return []string{
+	return timeLayouts
+}
+
+var (
+	basicLayouts = []string{"20060102T150405Z0700"}
+	dateLayouts  = []string{time.DateOnly}
+	localLayouts = append([]string{timeLayouts[1]}, timeLayouts...)
+	timeLayouts  = []string{
 		time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07", "2006-01-02T15:04", "2006-01-02T15:04Z07:00",
 	}
-}
+)

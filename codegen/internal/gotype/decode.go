@@ -72,7 +72,7 @@ func (f *File) targets(t *types.Type) (targets []string) {
 
 // target gives what value.Decoder.Struct takes to read a t into a pointer.
 func (f *File) target(t *types.Type, pointer string) string {
-	plain := slices.Contains([]types.Kind{types.StringKind, types.IntKind, types.NumberKind}, t.Kind)
+	plain := slices.Contains([]types.Kind{types.StringKind, types.IntKind, types.NumberKind, types.BoolKind, types.TimeKind}, t.Kind)
 	if plain && !isBounded(t) || IsValue(t) {
 		return pointer
 	}

@@ -196,8 +196,8 @@ func decodeTeam(d *value.Decoder, v *Team) error {
 		func() error { return decodeTeamUsersItemList(d, &v.Users) },
 		func() error { return value.DecodeOpt(d, &v.Level, decodeInt) },
 		&v.Score,
-		func() error { return value.DecodeOpt(d, &v.Active, (*value.Decoder).Bool) },
-		func() error { return value.DecodeOpt(d, &v.Since, (*value.Decoder).Time) },
+		&v.Active,
+		&v.Since,
 		func() error { return value.DecodeOpt(d, &v.AB, decodeStringListList) },
 		&v.AB2,
 	)
