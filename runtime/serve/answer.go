@@ -24,7 +24,7 @@ func (j *job) settle(answer runtime.Response) {
 // delivery resumes the run and may do better.
 func (s *server) answer(j *job, answer runtime.Response) {
 	if j.delivery != "" && responds(s.app.Workflow) {
-		s.warnIf(j.id, s.keepAnswer(j.delivery, answer))
+		s.warnIf(j.id, s.keepAnswer(j, answer))
 	}
 	j.settle(answer)
 }

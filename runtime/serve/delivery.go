@@ -59,7 +59,7 @@ type storedAnswer struct {
 	Body   json.RawMessage `json:",omitempty"`
 }
 
-func (s *server) keepAnswer(delivery string, response runtime.Response) error {
+func (s *server) keepAnswer(j *job, response runtime.Response) error {
 	encoded, err := json.Marshal(storedAnswer{response.Status, response.Header, response.Body})
 	if err != nil {
 		return err
@@ -68,7 +68,7 @@ func (s *server) keepAnswer(delivery string, response runtime.Response) error {
 	if err != nil {
 		return err
 	}
-	return s.config.Inbox.KeepAnswer(delivery, sealed)
+	return s.config.Inbox.KeepAnswer(j.delivery, j.id, sealed)
 }
 
 // openAnswer undoes keepAnswer, and reports false if there is no answer that can be read.

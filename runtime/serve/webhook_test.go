@@ -84,6 +84,28 @@ func TestARequestThatIsAnswered503NeverRuns(t *testing.T) {
 	}
 }
 
+func TestARetryDoesNotGetTheAnswerOfAWithdrawnRun(t *testing.T) {
+	r, disk := newRig(t), new(sample.Disk)
+	s := newServer(t.Context(), cli.New(r.workflow), nil, 1)
+	r.workflow.Steps = append(r.workflow.Steps, runtime.Step{Responds: true})
+	s.config = local.Config{State: t.TempDir(), Env: sample.Env()}
+	in := inbox.In(s.folder())
+	in.Medium, s.config.Inbox = disk.Medium, in
+	defer s.close()
+	withdrawn, _, err := in.Add("id", "", "{}")
+	disk.BadFlushes.Store(1)
+	if err != nil || in.Flush(withdrawn) == nil {
+		t.Fatal("the event was not withdrawn: ", err)
+	}
+	retry, _, unadded := in.Add("id", "", "{}")
+	s.answer(jobFor(withdrawn), accepted(withdrawn.Run))
+	s.answer(jobFor(retry), accepted(retry.Run))
+	sealed, err := in.Answer("id")
+	if kept, _ := s.openAnswer(sealed); err != nil || unadded != nil || !strings.Contains(string(kept.Body), retry.Run) {
+		t.Errorf("run %s has the answer %s: %v, %v", retry.Run, kept.Body, unadded, err)
+	}
+}
+
 func TestARequestThatCannotBeTakenBackIsNotAnswered503(t *testing.T) {
 	r, disk := newRig(t), new(sample.Disk)
 	r.listenWith(func(in *inbox.Inbox) { in.Medium = disk.Medium })

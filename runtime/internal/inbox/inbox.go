@@ -19,6 +19,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"os"
 	"slices"
 	"strings"
@@ -117,7 +118,15 @@ func keyOf(delivery string) deliveryKey {
 }
 
 // A delivery holds where an event's records are. answer is 0 if it has none.
-type delivery struct{ event, answer, acceptedMilli int64 }
+type delivery struct {
+	event, answer, acceptedMilli int64
+	run                          uint64 // see hashOf
+}
+
+var seed = maphash.MakeSeed()
+
+// hashOf stands for a run's id in less memory.
+func hashOf(run string) uint64 { return maphash.String(seed, run) }
 
 // expired reports whether a delivery may be forgotten. It may not while its run is unfinished, however old it is, or
 // the next delivery would begin that run again.
@@ -246,10 +255,11 @@ func (in *Inbox) dequeue(run string) error {
 // Sync makes all that has been recorded durable.
 func (in *Inbox) Sync() error { return in.durably(func() error { return nil }) }
 
-// KeepAnswer records what the sender of a delivery was told, unless an answer is kept already.
-func (in *Inbox) KeepAnswer(id, answer string) error {
+// KeepAnswer records a run's answer to a delivery, unless an answer is kept already. It also does nothing if the delivery
+// has become another run's, as when a withdrawn event is sent again.
+func (in *Inbox) KeepAnswer(id, run, answer string) error {
 	return in.locked(func() error {
-		if first, ok := in.deliveries[keyOf(id)]; !ok || first.answer != 0 {
+		if first, ok := in.deliveries[keyOf(id)]; !ok || first.answer != 0 || first.run != hashOf(run) {
 			return nil
 		}
 		return in.append(journal.Record{Kind: journal.Answered, Summary: id, Body: answer})
@@ -342,7 +352,7 @@ func (x *index) add(record journal.Record, offset, end int64) {
 			x.waiting += event.Size
 		}
 		if record.Summary != "" {
-			x.deliveries[keyOf(record.Summary)] = delivery{event: offset, acceptedMilli: record.Time}
+			x.deliveries[keyOf(record.Summary)] = delivery{event: offset, acceptedMilli: record.Time, run: hashOf(record.ID)}
 		}
 	case journal.Logged:
 		if entry := x.queued[record.ID]; entry != nil {

@@ -103,8 +103,8 @@ func TestTidyingKeepsTheQueueAndAWeekOfDeliveries(t *testing.T) {
 		time.Sleep(6 * 24 * time.Hour)
 		recent, _ := add(t, in, "recent", "recent inputs")
 		check(t, in.Dequeue(recent))
-		check(t, in.KeepAnswer("recent", "first answer"))
-		check(t, in.KeepAnswer("recent", "second answer"))
+		check(t, in.KeepAnswer("recent", recent, "first answer"))
+		check(t, in.KeepAnswer("recent", recent, "second answer"))
 		time.Sleep(2 * 24 * time.Hour)
 		check(t, in.Tidy(true))
 
