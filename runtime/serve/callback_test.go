@@ -296,3 +296,13 @@ func TestAURLClosesWhenAnotherBranchsFailureIsCaught(t *testing.T) {
 	close(r.release)
 	r.await("Succeeded")
 }
+
+func TestAServerWithABadFlagLeavesThePublicURLAlone(t *testing.T) {
+	r := newReceiveRig(t)
+	r.listen()
+	r.serve("--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1")
+	r.await("--admin-listen 127.0.0.1: ")
+	if got := history.In(r.env[1], r.workflow.Name).PublicURL(); got != r.url {
+		t.Errorf("other processes would hand out %q, want %q", got, r.url)
+	}
+}

@@ -36,14 +36,24 @@ func (c *scheduleState) hold(run, message string) {
 // start records that a time has its run.
 func (c *scheduleState) start() { c.update(func() { c.held, c.missed = nil, nil }) }
 
-// end records how a scheduled run has ended, or that it could not start.
+// end records how a scheduled run of the local engine has ended, or that it could not start.
 func (c *scheduleState) end(report runtime.Report) {
+	if report.Status == runtime.StatusSucceeded || report.Status == runtime.StatusFailed {
+		c.conclude(report, true)
+	}
+}
+
+// conclude records a run's success or, for any other status, its failure. Only the latest run decides what is failing.
+func (c *scheduleState) conclude(report runtime.Report, isLatest bool) {
 	c.update(func() {
-		switch report.Status {
-		case runtime.StatusSucceeded:
-			c.failing, c.lastSuccess = nil, report.Ended
-		case runtime.StatusFailed:
-			c.failing = &problem{scheduleFailing, report.Run, report.Error.String()}
+		var failing *problem
+		if report.Status != runtime.StatusSucceeded {
+			failing = &problem{scheduleFailing, report.Run, report.Error.String()}
+		} else if isLatest || report.Ended.After(c.lastSuccess) {
+			c.lastSuccess = report.Ended
+		}
+		if isLatest {
+			c.failing = failing
 		}
 	})
 }

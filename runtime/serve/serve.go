@@ -51,6 +51,8 @@ type server struct {
 	remote Remote // nil for the local engine
 	// published, if not nil, tells other processes that this server takes answers.
 	published io.Closer
+	// changes holds what the services have put off until all of them are prepared, so that a bad flag changes nothing.
+	changes []func() error
 
 	ctx   context.Context // ends when the server is asked to stop
 	queue *queue
@@ -66,7 +68,7 @@ type server struct {
 
 // A service works on a server until the server is asked to stop: a trigger, or the admin listener.
 type service interface {
-	// prepare checks the settings, and takes what only one server may hold.
+	// prepare checks the settings, and takes what only one server may hold. It adds anything else to s.changes.
 	prepare(s *server) error
 	run(s *server) error
 }
@@ -129,8 +131,16 @@ func (s *server) serve(services []service, stop func()) (err error) {
 	if err = s.alerts.Check(); err != nil {
 		return err
 	}
+	if s.remote != nil {
+		s.changes = append(s.changes, s.remote.StartWorker)
+	}
 	for _, service := range services {
 		if err := service.prepare(s); err != nil {
+			return err
+		}
+	}
+	for _, change := range s.changes {
+		if err := change(); err != nil {
 			return err
 		}
 	}

@@ -55,9 +55,7 @@ func (h *webhook) prepare(s *server) error {
 	startsRuns := s.app.Workflow.HasWebhook()
 	if startsRuns {
 		s.config.Inbox = inbox.In(s.folder())
-		if err := s.importDeliveries(); err != nil {
-			return err
-		}
+		s.changes = append(s.changes, s.importDeliveries)
 	}
 	address, err := net.ResolveTCPAddr("tcp", h.address)
 	if err == nil && startsRuns {
@@ -70,7 +68,7 @@ func (h *webhook) prepare(s *server) error {
 		return fmt.Errorf("--listen %s: %w", h.address, err)
 	}
 	if h.callbacks != nil {
-		return h.callbacks.publish(s, h.listener.Addr().(*net.TCPAddr))
+		s.changes = append(s.changes, func() error { return h.callbacks.publish(s, h.listener.Addr().(*net.TCPAddr)) })
 	}
 	return nil
 }

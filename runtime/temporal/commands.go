@@ -136,15 +136,18 @@ func setUpWorker(app *cli.App, _ *flag.FlagSet) action {
 	})
 }
 
-// idle waits until the command is told to stop.
-func idle(ctx context.Context) error {
-	<-ctx.Done()
-	return nil
+// idle starts the worker, and waits until the command is told to stop.
+func idle(ctx context.Context, start func() error) error {
+	err := start()
+	if err == nil {
+		<-ctx.Done()
+	}
+	return err
 }
 
-// work runs a worker for as long as the function during runs. If the worker fails, that function's context is
-// cancelled.
-func (c *connection) work(ctx context.Context, during func(context.Context) error) error {
+// work runs a worker from when the function during calls start until it returns. If the worker fails, that function's
+// context is cancelled.
+func (c *connection) work(ctx context.Context, during func(ctx context.Context, start func() error) error) error {
 	state, _ := c.app.State() // A worker can do without one.
 	if err := c.workflow.CheckSettings(c.app.Env, state, nil, false); err != nil {
 		return err
@@ -152,13 +155,17 @@ func (c *connection) work(ctx context.Context, during func(context.Context) erro
 	c.app.Console.Shared = true
 	working, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	stop, err := c.startWorker(fail)
-	if err != nil {
+	stopWorker := func() {}
+	defer func() { stopWorker() }()
+	start := func() error {
+		stop, err := c.startWorker(fail)
+		if err == nil {
+			stopWorker = stop
+			c.log(console.Info, "working", "", fmt.Sprintf("Working on the task queue %s in the namespace %s.", c.blobs.queue, c.namespace))
+		}
 		return err
 	}
-	defer stop()
-	c.log(console.Info, "working", "", fmt.Sprintf("Working on the task queue %s in the namespace %s.", c.blobs.queue, c.namespace))
-	if err := during(working); err != nil || ctx.Err() != nil {
+	if err := during(working, start); err != nil || ctx.Err() != nil {
 		return err
 	}
 	return context.Cause(working)

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"sync/atomic"
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/workflow/v1"
@@ -40,7 +39,7 @@ type connection struct {
 	namespace string
 	blobs     workflowBlobStore
 	// attempted is set if a server counts the attempts of this process's worker.
-	attempted atomic.Pointer[attemptHook]
+	attempted attemptHook
 }
 
 // connect finds the server as Temporal's own tools do: by the TEMPORAL_ variables and the profile in temporal.toml.

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"time"
 
-	"go.temporal.io/api/common/v1"
 	"go.temporal.io/api/enums/v1"
+	workflowpb "go.temporal.io/api/workflow/v1"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 	sdk "go.temporal.io/sdk/temporal"
@@ -28,43 +28,47 @@ const scheduleTries = 6
 
 func scheduleID(w *runtime.Workflow) string { return "flowc-" + w.Name }
 
-func (r *remote) SetSchedule(ctx context.Context, inputs []byte) error {
-	err := r.schedule(ctx, inputs)
+func (r *remote) PrepareSchedule(ctx context.Context, inputs []byte) (set func() error, _ error) {
+	g, err := r.prepare(local.Request{Inputs: inputs, Trigger: local.Schedule})
+	if err != nil {
+		return nil, err
+	}
+	packed, err := packWhole(g)
+	if err != nil {
+		return nil, fmt.Errorf("the inputs of a Schedule: %w", err)
+	}
+	spec, err := specOf(r.workflow.Schedules, time.Now())
+	if err != nil {
+		return nil, err
+	}
+	holdsBack := slices.ContainsFunc(r.workflow.Schedules, func(s runtime.Schedule) bool { return !s.StartsAnew })
+	options := client.ScheduleOptions{
+		ID: scheduleID(r.workflow), Overlap: enums.SCHEDULE_OVERLAP_POLICY_SKIP,
+		Spec: spec, PauseOnFailure: r.workflow.Writes && holdsBack, // or the next run would repeat the writes
+		Action: &client.ScheduleWorkflowAction{
+			ID: r.workflow.Name, Workflow: r.workflow.Name, Args: []any{state{Given: packed}}, TaskQueue: r.blobs.queue,
+			WorkflowTaskTimeout: firstTaskTimeout, Memo: map[string]any{memoKey: memoOf(g)},
+		},
+	}
+	return func() error { return r.setSchedule(ctx, options) }, nil
+}
+
+func (c *connection) setSchedule(ctx context.Context, options client.ScheduleOptions) error {
+	err := c.schedule(ctx, options)
 	for try := 1; try < scheduleTries && isRetryable(err) && ctx.Err() == nil; try++ {
 		time.Sleep(time.Second)
-		err = r.schedule(ctx, inputs)
+		err = c.schedule(ctx, options)
 	}
 	if err != nil {
 		return fmt.Errorf("setting the Schedule: %w", err)
 	}
-	r.log(console.Info, "scheduled", "", "The Schedule "+scheduleID(r.workflow)+" is set. It stays until `unschedule`.")
+	c.log(console.Info, "scheduled", "", "The Schedule "+options.ID+" is set. It stays until `unschedule`.")
 	return nil
 }
 
 // schedule makes the workflow's Schedule, or brings it up to date. One that is paused stays so.
-func (c *connection) schedule(ctx context.Context, inputs []byte) error {
-	g, err := c.prepare(local.Request{Inputs: inputs, Trigger: local.Schedule})
-	if err != nil {
-		return err
-	}
-	packed, err := packWhole(g)
-	if err != nil {
-		return fmt.Errorf("the inputs of a Schedule: %w", err)
-	}
-	spec, err := specOf(c.workflow.Schedules, time.Now())
-	if err != nil {
-		return err
-	}
-	holdsBack := slices.ContainsFunc(c.workflow.Schedules, func(s runtime.Schedule) bool { return !s.StartsAnew })
-	options := client.ScheduleOptions{
-		ID: scheduleID(c.workflow), Overlap: enums.SCHEDULE_OVERLAP_POLICY_SKIP,
-		Spec: spec, PauseOnFailure: c.workflow.Writes && holdsBack, // or the next run would repeat the writes
-		Action: &client.ScheduleWorkflowAction{
-			ID: c.workflow.Name, Workflow: c.workflow.Name, Args: []any{state{Given: packed}}, TaskQueue: c.blobs.queue,
-			WorkflowTaskTimeout: firstTaskTimeout, Memo: map[string]any{memoKey: memoOf(g)},
-		},
-	}
-	if _, err = c.client.ScheduleClient().Create(ctx, options); !errors.Is(err, sdk.ErrScheduleAlreadyRunning) {
+func (c *connection) schedule(ctx context.Context, options client.ScheduleOptions) error {
+	if _, err := c.client.ScheduleClient().Create(ctx, options); !errors.Is(err, sdk.ErrScheduleAlreadyRunning) {
 		return err
 	}
 	return c.client.ScheduleClient().GetHandle(ctx, options.ID).Update(ctx, client.ScheduleUpdateOptions{
@@ -107,8 +111,8 @@ func (r *remote) ScheduledRuns(ctx context.Context, after time.Time) iter.Seq2[s
 				return
 			}
 			for _, info := range page.GetExecutions() {
-				result, err := r.resultOf(ctx, info.GetExecution())
-				if !isNotFound(err) && !yield(serve.EndedRun{Result: result, At: info.GetCloseTime().AsTime()}, err) {
+				read := func() (local.Result, error) { return r.resultOf(ctx, info) }
+				if !yield(serve.EndedRun{ID: info.GetExecution().GetWorkflowId(), At: info.GetCloseTime().AsTime(), Read: read}, nil) {
 					return
 				}
 			}
@@ -120,15 +124,23 @@ func (r *remote) ScheduledRuns(ctx context.Context, after time.Time) iter.Seq2[s
 }
 
 // resultOf reads how a closed execution has ended. If that can never be read, as with another key, it is a failure.
-func (c *connection) resultOf(ctx context.Context, execution *common.WorkflowExecution) (local.Result, error) {
+func (c *connection) resultOf(ctx context.Context, info *workflowpb.WorkflowExecutionInfo) (result local.Result, _ error) {
+	execution := info.GetExecution()
 	s := &session{connection: c, run: execution.GetWorkflowId()}
 	events, _, err := c.page(ctx, &workflowservice.GetWorkflowExecutionHistoryRequest{
 		Namespace: c.namespace, Execution: execution, HistoryEventFilterType: enums.HISTORY_EVENT_FILTER_TYPE_CLOSE_EVENT,
 	})
-	if err != nil || len(events) == 0 {
-		return local.Result{}, cmp.Or(err, fmt.Errorf("run %s has no last event yet", s.run))
+	if isNotFound(err) { // The list lags behind a deletion.
+		result, _ = s.unknown(fmt.Errorf("the history of run %s has been deleted", s.run))
+		if memo, _ := readMemo(info); memo.Status == runtime.StatusSucceeded {
+			result.Report.Status, result.Report.Error = memo.Status, nil
+			result.Report.Started, result.Report.Ended = memo.Started, memo.Updated
+		}
+		return result, nil
 	}
-	var result local.Result
+	if err != nil || len(events) == 0 {
+		return result, cmp.Or(err, fmt.Errorf("run %s has no last event yet", s.run))
+	}
 	switch last, err := c.reader(s.run).message(ctx, events[0]); {
 	case isRetryable(err) || ctx.Err() != nil:
 		return result, cmp.Or(err, ctx.Err())

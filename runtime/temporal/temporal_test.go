@@ -14,11 +14,14 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"go.temporal.io/api/common/v1"
 	"go.temporal.io/api/enums/v1"
 	historypb "go.temporal.io/api/history/v1"
 	"go.temporal.io/api/temporalproto"
+	workflowpb "go.temporal.io/api/workflow/v1"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/converter"
 	sdk "go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
@@ -145,6 +148,22 @@ func TestOnServer(t *testing.T) {
 	t.Run("lost messages", func(t *testing.T) { testLostMessages(t, server) })
 	t.Run("parts", func(t *testing.T) { testPartWorkflows(t, c) })
 	t.Run("schedule times", func(t *testing.T) { testScheduleTimes(t, c) })
+	t.Run("deleted history", func(t *testing.T) { testDeletedHistory(t, c) })
+}
+
+// A listed run whose history is gone is a failure, unless its memo says otherwise.
+func testDeletedHistory(t *testing.T, c *connection) {
+	for _, status := range []runtime.Status{runtime.StatusSucceeded, runtime.StatusFailed} {
+		var memo runMemo
+		memo.Status, memo.Cost = status, new(int64)
+		result, err := c.resultOf(t.Context(), &workflowpb.WorkflowExecutionInfo{
+			Execution: &common.WorkflowExecution{WorkflowId: "deleted"},
+			Memo:      &common.Memo{Fields: map[string]*common.Payload{memoKey: must(converter.GetDefaultDataConverter().ToPayload(memo))}},
+		})
+		if report := result.Report; err != nil || report.Status != status || (report.Error == nil) != (status == runtime.StatusSucceeded) {
+			t.Errorf("a run that has %s: %+v, %v", status, report, err)
+		}
+	}
 }
 
 // A part's workflow lasts as long as its run.
@@ -223,7 +242,8 @@ func testScheduleTimes(t *testing.T, c *connection) {
 		{{Cron: "30 2 * * sun", Zone: "Europe/Berlin"}, {Cron: "0,30 2 1,28,31 * *", Zone: "Europe/Berlin"}},
 	} {
 		c.workflow = &runtime.Workflow{Name: fmt.Sprint("timed", i), Schedules: trigger, Bind: c.workflow.Bind}
-		if err := c.schedule(t.Context(), nil); err != nil {
+		set := must((&remote{connection: c}).PrepareSchedule(t.Context(), nil))
+		if err := set(); err != nil {
 			t.Fatalf("%v: %v", trigger, err)
 		}
 		var want, got []time.Time

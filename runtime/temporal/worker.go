@@ -66,12 +66,7 @@ func (c *connection) startWorker(failed func(error)) (stop func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	h.console = c.app.Console
-	h.attempted = func(effect *runtime.Effect, charged *runtime.Usage, err error) {
-		if attempted := c.attempted.Load(); attempted != nil {
-			(*attempted)(effect, charged, err)
-		}
-	}
+	h.console, h.attempted = c.app.Console, c.attempted
 	h.stateDir, _ = c.app.State() // only a connector that rotates a token needs one, and says so
 	options := h.workerOptions()
 	options.OnFatalError = failed

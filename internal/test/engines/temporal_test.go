@@ -445,7 +445,7 @@ func (s *suite) testSchedule(t *testing.T) {
 	}
 }
 
-// A scheduled run fails, is resumed and fails again while no server is running, and then succeeds.
+// A scheduled run fails, is resumed and fails again while no server is running, and then succeeds. The next is cancelled.
 func (s *suite) testScheduleAlerts(t *testing.T) {
 	service, posted := startLedger(t), new(lockedBuffer)
 	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
@@ -475,10 +475,15 @@ func (s *suite) testScheduleAlerts(t *testing.T) {
 		})
 	}
 	p.start("serve", "--on-failure", "nowhere").ends(2, "takes an http or https URL")
+	refused := p.start("serve", "--admin-listen", "127.0.0.1")
+	refused.ends(2, "--admin-listen 127.0.0.1: ")
+	schedule := s.Client.ScheduleClient().GetHandle(t.Context(), "flowc-watched")
+	if _, err := schedule.Describe(t.Context()); err == nil || strings.Contains(refused.log.String(), "Working on") {
+		t.Errorf("a server with a bad flag has set the Schedule or started a worker:\n%s", &refused.log)
+	}
 
 	server := serve()
 	service.refuse(http.StatusPaymentRequired, 0)
-	schedule := s.Client.ScheduleClient().GetHandle(t.Context(), "flowc-watched")
 	if err := schedule.Trigger(t.Context(), client.ScheduleTriggerOptions{}); err != nil {
 		t.Fatal(err)
 	}
@@ -487,7 +492,7 @@ func (s *suite) testScheduleAlerts(t *testing.T) {
 	shows("/healthz", `"kind":"failing"`)
 	shows("/metrics", `flowc_runs_total{workflow="watched",status="failed"} 1`)
 	shows("/metrics", `flowc_request_failures_total{workflow="watched",step="send"} 1`)
-	eventually(t, "the record of the alert", func() bool { return strings.HasPrefix(p.read("state/runs/watched/reported"), "2") })
+	eventually(t, "the record of the alert", func() bool { return strings.Contains(p.read("state/runs/watched/reported"), " watched-") })
 	_ = server.Process.Kill()
 
 	run := regexp.MustCompile(`--resume (watched-[^"]+)`).FindStringSubmatch(posted.String())[1]
@@ -505,6 +510,18 @@ func (s *suite) testScheduleAlerts(t *testing.T) {
 		t.Fatal(err)
 	}
 	shows("/healthz", `200 {"status":"ok"`)
+
+	held := service.hold(0)
+	if err := schedule.Trigger(t.Context(), client.ScheduleTriggerOptions{}); err != nil {
+		t.Fatal(err)
+	}
+	release := next(t, held)
+	if err := s.Client.CancelWorkflow(t.Context(), regexp.MustCompile(`watched-[^"]+`).FindString(p.listed("running")), ""); err != nil {
+		t.Fatal(err)
+	}
+	close(release)
+	awaitPosts("was interrupted", 1)
+	shows("/healthz", `503 {"status":"failing"`)
 	if failures := strings.Count(posted.String(), failure); failures != 2 {
 		t.Errorf("%d failures were posted, want 2:\n%s", failures, posted)
 	}
