@@ -5,9 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
-	"github.com/flowc-dev/flowc/codegen/internal/goexpr"
 	"github.com/flowc-dev/flowc/codegen/internal/gotype"
 	"github.com/flowc-dev/flowc/internal/flow/kind"
 	"github.com/flowc-dev/flowc/internal/flow/model"
@@ -179,18 +177,14 @@ func (r *run) requestBody(step *model.Step) string {
 }
 
 // impliedFields are the parts of a request that follow from the rest of the workflow.
-func (r *run) impliedFields(step *model.Step) (fields []string) {
+func (r *run) impliedFields(step *model.Step) (fields structFields) {
 	if step.Via != nil {
 		fields = append(fields, "Via: "+r.f.connection(step.Via))
-		if step.Via.Base == nil && r.steersHost(step.Field("url")) {
-			fields = append(fields, "Steered: true")
-		}
+		fields.add(step.Via.Base == nil && r.steersHost(step.Field("url")), "Steered", true)
 	}
-	if step.Reads&model.Headers != 0 {
-		fields = append(fields, "KeepHeaders: true")
-	}
+	fields.add(step.Reads&model.Headers != 0, "KeepHeaders", true)
 	if more := emitters[step.Kind.Name].request; more != nil {
-		more(r, step, (*structFields)(&fields))
+		more(r, step, &fields)
 	}
 	return fields
 }
@@ -239,7 +233,7 @@ func (f *function) connection(c *model.Connection) string {
 		name += " of " + f.fileName(c.File) // Requests share a pace by this name, and many libraries have an "api".
 	}
 	s := f.declSite(c.File, "connection", c.Name, c.Span, f.origin, f.origin.placeholder)
-	fields := []string{"Name: " + strconv.Quote(name)}
+	fields := structFields{"Name: " + strconv.Quote(name)}
 	if c.Base != nil {
 		fields = append(fields, "Base: "+s.Text(c.Base, kind.InURL))
 	}
@@ -261,18 +255,11 @@ func (f *function) connection(c *model.Connection) string {
 	if c.Errors != nil {
 		fields = append(fields, "Errors: "+s.Value(c.Errors))
 	}
-	if c.Pace.Count > 0 {
-		fields = append(fields, "Pace: "+gap(c.Pace))
-	}
+	fields.pace(c.Pace)
 	v := f.variable(c.Name, "*web.Connection")
 	s.b.assign(v, "&web.Connection{"+gotype.Items(fields)+"}")
 	f.connections[c] = v.name
 	return v.name
-}
-
-// gap spells the least time between two events that keeps to a rate.
-func gap(rate model.Rate) string {
-	return goexpr.Duration((rate.Per-1)/time.Duration(rate.Count) + 1)
 }
 
 // poll compiles a poll step. It returns the bool that says whether its test came to hold, and its last reply if that is read.

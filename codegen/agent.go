@@ -70,7 +70,7 @@ func (r *run) callTool(tool *model.Tool, arguments string, body *block) {
 	ifWithheld := end.placeholder()
 	s := f.stepSite(tool.Step, done, end)
 	defer s.Show(goexpr.InData)()
-	result := s.Value(&model.StepRef{Typed: model.Typed{T: tool.Step.Result, At: tool.Step.Span}, Stmt: tool.Step})
+	result := s.Value(outputOf(tool.Step))
 	if len(*s.reads) > 0 {
 		ifWithheld.when(withheld(*s.reads)).line("%s", body.fail("llm.ErrWithheld"))
 	}

@@ -87,12 +87,11 @@ type generator struct {
 	// configured says that some workflow has a config.
 	configured bool
 	// table has every statement, with those of called workflows. It becomes the program's runtime.Workflow.Steps.
-	table []entry
-	// sizes caches how many entries of the table each workflow takes up.
+	table   []entry
 	charged *cost.Charged
 	// priceOptional is what findPriceOptional gave.
 	priceOptional map[model.Stmt]bool
-	sizes         map[*model.Workflow]int
+	sizes         map[*model.Workflow]int // how many entries of the table each workflow takes up
 	provenance    *model.Provenance
 	secrecy       *goexpr.Secrecy
 	// storeUpdates has the store steps of each read-modify-write: the write, and the reads that its value comes from.

@@ -26,15 +26,14 @@ func (r *run) log(step *model.Step) { r.b.check(fmt.Sprintf("s.Log(%s, %s)", r.i
 
 // assignVars works out every value before it assigns any.
 func (r *run) assignVars(step *model.Step) {
-	assignments := step.Args
-	values := make([]string, len(assignments))
-	for i, assignment := range assignments {
+	values := make([]string, len(step.Args))
+	for i, assignment := range step.Args {
 		values[i] = r.NextValue(assignment.To, assignment.Value, r.f.vars[assignment.To].tail.name)
-		if len(assignments) > 1 {
+		if len(step.Args) > 1 {
 			values[i] = r.keep("next "+assignment.To.Name, values[i], assignment.To.Type).code
 		}
 	}
-	for i, assignment := range assignments {
+	for i, assignment := range step.Args {
 		r.b.assign(r.f.vars[assignment.To].value, values[i])
 	}
 	r.traceVars(step)

@@ -264,12 +264,7 @@ func (g *generator) program(options Options) string {
 // reachesOutside reports whether the workflow uses more than local files and the store. Only then is it worth linking
 // net/http unasked.
 func (g *generator) reachesOutside() bool {
-	for step := range g.eachStep {
-		if sendsRequests(step) && !step.Kind.Has(kind.UsesStore) {
-			return true
-		}
-	}
-	return false
+	return g.main.Flow.HasStep(func(step *model.Step) bool { return sendsRequests(step) && !step.Kind.Has(kind.UsesStore) })
 }
 
 // library returns what other Go code calls.

@@ -31,11 +31,10 @@ func (g *generator) findWholeList(origin model.Origin) (found bool, next []model
 			return false, nil
 		}
 	case model.Stmt:
-		step, isStep := origin.(*model.Step)
-		if isStep && step.Effect == kind.Gather {
+		if step, ok := origin.(*model.Step); ok && step.Effect == kind.Gather {
 			return true, nil
 		}
-		if r := model.RepetitionOf(origin); r != nil && model.AggregateOf(r.List) != nil || isStep && step.Effect == kind.FanOut && model.AggregateOf(step.Field("list")) != nil {
+		if model.AggregateOf(model.ListRunThrough(origin)) != nil {
 			return false, nil
 		}
 	}

@@ -185,8 +185,7 @@ func (l *repetition) passes(loop, itemType, resultType string, body func(entry *
 	f.directive(b, l.stmt.Head().Span)
 	p.settle(b)
 	if l.Form == model.Until {
-		s := f.stepSite(l.stmt, f.afterAll(entry), b.when("outcome&runtime.Break == 0"))
-		l.until(s)
+		l.until(f.stepSite(l.stmt, f.afterAll(entry), b.when("outcome&runtime.Break == 0")))
 	}
 	if deciders := l.deciders(p); len(deciders) > 0 {
 		b.when(withheld(deciders)).line("outcome |= runtime.Break")

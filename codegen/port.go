@@ -74,12 +74,7 @@ func startOf(b *block) *port {
 func (p *port) level() int { return p.guard.scope.level }
 
 // input returns the item itself.
-func (p *port) input() *value {
-	if v := p.find(itemKey{}); v != nil {
-		return v
-	}
-	return null()
-}
+func (p *port) input() *value { return cmp.Or(p.find(itemKey{}), null()) }
 
 // under returns p's items where g holds too.
 func (p *port) under(g *guard) *port {
@@ -191,10 +186,7 @@ func (f *function) all(k itemKey, t *types.Type) *value {
 
 // listOf adds to b the code that lists what each of p's items has for k.
 func (f *function) listOf(p *port, b *block, k itemKey, t *types.Type, hint string) *value {
-	v := p.find(k)
-	if v == nil {
-		v = null()
-	}
+	v := cmp.Or(p.find(k), null())
 	list := f.typed(hint, t)
 	p.reserve(b, list)
 	b = p.eachIn(b)

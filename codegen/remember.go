@@ -39,24 +39,20 @@ func (p *port) withTicket(code string, level int) *port {
 
 // rememberingDedupe compiles a dedupe that asks which keys other runs have had.
 func (f *function) rememberingDedupe(step *model.Step, in *port) {
-	copies := f.newRows(step.Name, in.level())
-	copies.addAll(in)
-	r := f.start(step, f.once(in))
-	r.arguments(step)
-	keys, spelled, above := r.keyList(step, in, types.Any, (*site).key), "", "nil"
-	if r.HidesTime(model.Unconverted(step.Field("by"))) {
-		spelled = ", " + r.keyList(step, in, types.Any, (*site).As) + "..."
-	}
-	if f.ticket(in) != "" {
-		above = f.ticketList(in, r.b)
-	}
-	decision := r.result(step.Name+" decision", "remember.Decision",
-		fmt.Sprintf("remember.Claim(s, %s, %s, %s, %s%s)", r.id, keys, above, r.As(step.Field("remember"), types.Duration), spelled))
-	r.b.assign(copies.list, fmt.Sprintf("remember.Kept(%s, %s)", copies.slice(), decision))
-	skipped := r.end()
-	out := copies.port(in.guard).passing(step)
-	out.decidedBy = out.decidedBy.with(skipped)
-	f.give(step, model.Out, out.withTicket(fmt.Sprintf("(%s.First + int64(%s))", decision, copies.index), in.level()+1))
+	var decision string
+	out := f.rearranged(step, in, func(r *run, step *model.Step, in *port, rows string) string {
+		keys, spelled, above := r.keyList(step, in, types.Any, (*site).key), "", "nil"
+		if r.HidesTime(model.Unconverted(step.Field("by"))) {
+			spelled = ", " + r.keyList(step, in, types.Any, (*site).As) + "..."
+		}
+		if f.ticket(in) != "" {
+			above = f.ticketList(in, r.b)
+		}
+		decision = r.result(step.Name+" decision", "remember.Decision",
+			fmt.Sprintf("remember.Claim(s, %s, %s, %s, %s%s)", r.id, keys, above, r.As(step.Field("remember"), types.Duration), spelled))
+		return fmt.Sprintf("remember.Kept(%s, %s)", rows, decision)
+	})
+	f.give(step, model.Out, out.withTicket(fmt.Sprintf("(%s.First + int64(%s))", decision, out.rows.index), in.level()+1))
 }
 
 func (f *function) ticketList(p *port, b *block) string {

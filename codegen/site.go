@@ -163,19 +163,15 @@ func (v *value) narrowed(t *types.Type) *value {
 
 // pathPart says how far a value at the start of a file's path is trusted.
 func (s *site) pathPart(e model.Expr, text string) string {
-	for {
-		ref, ok := model.Unconverted(e).(*model.DeclRef)
-		switch {
-		case ok && ref.Decl.Role == model.Param:
-			e = s.f.arguments[ref.Decl]
-			continue
-		case ok && (ref.Decl.Role == model.Config || ref.Decl.Role == model.Secret):
-			return "file.Setting(" + text + ")"
-		case ok && ref.Decl.Role == model.Input && s.f.workflow == s.f.main.Flow:
-			return "file.Input(s, " + text + ")"
-		}
-		return "file.Data(" + text + ")"
+	switch ref, ok := model.Unconverted(e).(*model.DeclRef); {
+	case ok && ref.Decl.Role == model.Param:
+		return s.pathPart(s.f.arguments[ref.Decl], text)
+	case ok && (ref.Decl.Role == model.Config || ref.Decl.Role == model.Secret):
+		return "file.Setting(" + text + ")"
+	case ok && ref.Decl.Role == model.Input && s.f.workflow == s.f.main.Flow:
+		return "file.Input(s, " + text + ")"
 	}
+	return "file.Data(" + text + ")"
 }
 
 // A run is the site of one run of a statement.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/flowc-dev/flowc/analyzer/amount"
 	"github.com/flowc-dev/flowc/analyzer/count"
@@ -134,9 +135,10 @@ func (s *structFields) limit(name string, limit types.Limit) {
 	s.add(limit.Set, name, fmt.Sprintf("runtime.AtMost(%d)", limit.N))
 }
 
+// pace adds the least time between two events that keeps to a rate.
 func (s *structFields) pace(rate model.Rate) {
 	if rate.Count > 0 {
-		s.add(true, "Pace", gap(rate))
+		s.add(true, "Pace", goexpr.Duration((rate.Per-1)/time.Duration(rate.Count)+1))
 	}
 }
 

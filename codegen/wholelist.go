@@ -83,18 +83,27 @@ func (f *function) aggregateAlways(step *model.Step, in *port) {
 	f.give(step, model.Out, item.giving(step, parts{model.Whole: list}.dependingOn(r.end())))
 }
 
-// rearranges makes the emitter of a step that gives some of its items, or all in another order. The step works on a
-// copy of them, in the slice called rows, and arrange returns the Go expression for that slice's new value.
-func rearranges(arrange func(r *run, step *model.Step, in *port, rows string) string) func(*function, *model.Step, *port) {
+// An arrangement compiles a step that gives some of its items, or all in another order. The step works on a copy of
+// them, in the slice called rows, and the result is the Go expression for that slice's new value.
+type arrangement func(r *run, step *model.Step, in *port, rows string) string
+
+// rearranged returns the items that such a step gives.
+func (f *function) rearranged(step *model.Step, in *port, arrange arrangement) *port {
+	copies := f.newRows(step.Name, in.level())
+	copies.addAll(in)
+	r := f.start(step, f.once(in))
+	r.arguments(step)
+	r.b.assign(copies.list, arrange(r, step, in, copies.slice()))
+	skipped := r.end()
+	out := copies.port(in.guard).passing(step)
+	out.decidedBy = out.decidedBy.with(skipped)
+	return out
+}
+
+// rearranges makes the emitter of such a step.
+func rearranges(arrange arrangement) func(*function, *model.Step, *port) {
 	return func(f *function, step *model.Step, in *port) {
-		copies := f.newRows(step.Name, in.level())
-		copies.addAll(in)
-		r := f.start(step, f.once(in))
-		r.arguments(step)
-		r.b.assign(copies.list, arrange(r, step, in, copies.slice()))
-		skipped := r.end()
-		out := copies.port(in.guard).passing(step)
-		out.decidedBy = out.decidedBy.with(skipped)
+		out := f.rearranged(step, in, arrange)
 		if find := out.find; step.Kind.Has(kind.Reorders) {
 			out.find = func(k itemKey) *value {
 				if k.part == position {

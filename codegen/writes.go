@@ -16,10 +16,5 @@ func (g *generator) eachStep(yield func(*model.Step) bool) {
 
 // writesBeyond reports whether some step may change something outside the run, in a way that the traits do not cover.
 func (g *generator) writesBeyond(traits kind.Traits) bool {
-	for step := range g.eachStep {
-		if step.WritesService || step.Writes && !step.Kind.HasAny(traits) {
-			return true
-		}
-	}
-	return false
+	return g.main.Flow.HasStep(func(step *model.Step) bool { return step.WritesService || step.Writes && !step.Kind.HasAny(traits) })
 }

@@ -135,7 +135,7 @@ func (w walker) node(node *graph.Node, start []stream) {
 		sides = []stream{in}
 	}
 	if node.Always != nil {
-		in = w.streams([]graph.Wire{*node.Always}, start)[0]
+		in = w.stream(*node.Always, start)[0]
 	}
 	step.runs, step.Nest = in.items, in.nest
 	if node.Whole {

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -26,10 +27,7 @@ type destination struct {
 }
 
 func (d destination) and(other destination) destination {
-	if other.loop != nil {
-		d.loop = other.loop
-	}
-	return destination{true, d.jump || other.jump, d.loop}
+	return destination{true, d.jump || other.jump, cmp.Or(other.loop, d.loop)}
 }
 
 func runOpenBranch(pass *analyzer.Pass) {

@@ -17,7 +17,7 @@ import (
 
 // Check returns an error for each thing in a workflow, or in one that it calls, that cannot be right on Temporal.
 func Check(main *model.Workflow) []finding.Finding {
-	found, writesFiles := mixedZones(main), hasStep(main, writesRecords)
+	found, writesFiles := mixedZones(main), main.HasStep(writesRecords)
 	for w := range main.WithCallees {
 		for _, budget := range w.DollarBudgets {
 			if budget.Per != money.Run {
@@ -46,16 +46,6 @@ func mixedZones(w *model.Workflow) (found []finding.Finding) {
 		}
 	}
 	return found
-}
-
-// hasStep reports whether main, or a workflow that it calls, has a step that passes a test.
-func hasStep(main *model.Workflow, test func(*model.Step) bool) bool {
-	for w := range main.WithCallees {
-		if slices.ContainsFunc(slices.Collect(w.Steps), test) {
-			return true
-		}
-	}
-	return false
 }
 
 func writesRecords(step *model.Step) bool { return step.Kind.Has(kind.WritesRecords) }

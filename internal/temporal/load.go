@@ -32,16 +32,16 @@ type Load struct {
 // LoadOf returns the load of a workflow that has been counted.
 func LoadOf(main *model.Workflow, counts *count.Counts) Load {
 	all := slices.Collect(main.WithCallees)
-	m := meter{stmtOf: lower.Statements(all...), writesFiles: hasStep(main, writesRecords)}
+	m := meter{stmtOf: lower.Statements(all...), writesFiles: main.HasStep(writesRecords)}
 	events := amount.Exactly(runEvents)
 	if slices.ContainsFunc(all, func(w *model.Workflow) bool { return len(w.Configs) > 0 }) {
 		events = events.Plus(amount.One)
 	}
 	var delivery amount.Amount // of all the files that the run wrote
-	if hasStep(main, func(step *model.Step) bool { return step.Kind.Has(kind.WritesFile) }) {
+	if main.HasStep(func(step *model.Step) bool { return step.Kind.Has(kind.WritesFile) }) {
 		delivery = upTo(1)
 	}
-	if hasStep(main, (*model.Step).Appends) {
+	if main.HasStep((*model.Step).Appends) {
 		delivery = upTo(2)
 	}
 	return Load{

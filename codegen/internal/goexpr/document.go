@@ -72,11 +72,7 @@ func (c *Compiler) Blocks(e model.Expr) string {
 	case *model.Const:
 		return c.Value(e)
 	case *model.List:
-		entries := make([]string, len(e.Entries))
-		for i, entry := range e.Entries {
-			entries[i] = c.Blocks(entry)
-		}
-		return "value.List([]value.Value{" + gotype.Items(entries) + "})"
+		return dynamicList(e, c.Blocks)
 	case *model.Each:
 		return call("value.List", c.eachAs(e, "[]value.Value", c.Blocks))
 	case *model.Choice:

@@ -3,7 +3,6 @@ package goexpr
 import (
 	"slices"
 
-	"github.com/flowc-dev/flowc/codegen/internal/gotype"
 	"github.com/flowc-dev/flowc/internal/flow/model"
 )
 
@@ -18,11 +17,7 @@ func (c *Compiler) Key(e model.Expr) string {
 			return c.Key(e.X)
 		}
 	case *model.List:
-		entries := make([]string, len(e.Entries))
-		for i, entry := range e.Entries {
-			entries[i] = c.Key(entry)
-		}
-		return "value.List([]value.Value{" + gotype.Items(entries) + "})"
+		return dynamicList(e, c.Key)
 	case *model.Object:
 		return c.dynamicObject(e, c.Key)
 	}

@@ -69,6 +69,15 @@ func (c *Compiler) list(e *model.List, want *types.Type) (string, *types.Type) {
 	return goType + "{" + gotype.Items(entries) + "}", t
 }
 
+// dynamicList gives a value.Value, with compile for each entry.
+func dynamicList(e *model.List, compile func(model.Expr) string) string {
+	entries := make([]string, len(e.Entries))
+	for i, entry := range e.Entries {
+		entries[i] = compile(entry)
+	}
+	return "value.List([]value.Value{" + gotype.Items(entries) + "})"
+}
+
 // object gives a struct or, where a dynamic value is wanted, builds that directly.
 func (c *Compiler) object(e *model.Object, want *types.Type) (string, *types.Type) {
 	if gotype.IsValue(want) || gotype.IsValue(e.T) {

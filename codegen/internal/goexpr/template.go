@@ -1,6 +1,7 @@
 package goexpr
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -73,10 +74,7 @@ func (c *Compiler) authored(e model.Expr, place kind.Place) (string, bool) {
 }
 
 func (c *Compiler) concat(pieces []model.Piece) string {
-	if len(pieces) == 0 {
-		return `""`
-	}
-	return strings.Join(spell(pieces, "", c.text), " + ")
+	return cmp.Or(strings.Join(spell(pieces, "", c.text), " + "), `""`)
 }
 
 // text gives the text of one value, unescaped.

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/flowc-dev/flowc/internal/flow/kind"
@@ -29,12 +30,9 @@ func (s *Step) FileFormat() string {
 
 // ReadsFile reports whether the step may read a local file: the one in its path, or one that it attaches.
 func (s *Step) ReadsFile() bool {
-	for _, field := range s.Fields {
-		if field.Def != nil && field.Def.Place == kind.InAttachments && field.Value != nil && mayHavePath(field.Value) {
-			return true
-		}
-	}
-	return s.Kind.Has(kind.ReadsFile)
+	return s.Kind.Has(kind.ReadsFile) || slices.ContainsFunc(s.Fields, func(field StepField) bool {
+		return field.Def != nil && field.Def.Place == kind.InAttachments && field.Value != nil && mayHavePath(field.Value)
+	})
 }
 
 // mayHavePath reports whether a list of attachments may have one with a path.

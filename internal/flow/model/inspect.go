@@ -189,6 +189,16 @@ func (w *Workflow) WithCallees(yield func(*Workflow) bool) {
 	}
 }
 
+// HasStep reports whether the workflow, or one that it calls, has a step that passes a test.
+func (w *Workflow) HasStep(test func(*Step) bool) bool {
+	for reached := range w.WithCallees {
+		if slices.ContainsFunc(slices.Collect(reached.Steps), test) {
+			return true
+		}
+	}
+	return false
+}
+
 // WrittenEntries returns the entries that are written out in an object literal, whether or not it also has a spread.
 // It returns nil for any other expression.
 func WrittenEntries(e Expr) (entries []Entry) {

@@ -27,19 +27,13 @@ type action struct {
 	resolved bool
 }
 
-func (u *unit) declareAction(name grammar.Name, written grammar.Stmt) *action {
+func (u *unit) declareAction(name grammar.Name, params []*grammar.TypedName, written grammar.Stmt) *action {
 	span := written.Extent()
 	a := &action{
-		Symbol: Symbol{Kind: ActionSymbol, Name: name.Text, File: u.file, Span: span, NameSpan: name.Span}, unit: u, written: written,
+		Symbol: Symbol{Kind: ActionSymbol, Name: name.Text, File: u.file, Span: span, NameSpan: name.Span, Params: params}, unit: u, written: written,
 		model: &model.Action{Name: name.Text, File: u.file, Span: span, NameSpan: name.Span, Result: types.Invalid},
 	}
 	u.program.Actions = append(u.program.Actions, a.model)
-	switch written := written.(type) {
-	case *grammar.Action:
-		a.Params = written.Params
-	case *grammar.GoAction:
-		a.Params = written.Params
-	}
 	// It may have the name of a kind of step, which it then hides. A new kind therefore breaks no file.
 	declare(u, u.actions, a)
 	return a

@@ -18,12 +18,9 @@ import (
 // MaxImportDepth is how long a chain of imports may be.
 const MaxImportDepth = 64
 
-// A reader is Options.Read.
-type reader func(path string) (*source.File, error)
-
 // A loader loads each file once, however many others import it.
 type loader struct {
-	read   reader
+	read   func(path string) (*source.File, error) // Options.Read
 	memory *Memory
 	// units holds the imported files by path, and imported holds them in the order they were finished.
 	units    map[string]*unit
@@ -166,13 +163,6 @@ func (u *unit) read(path string, written *grammar.String) *source.File {
 		f.advise("write %q for the library that flowc carries", name)
 	}
 	return nil
-}
-
-// reportErrorsInImports runs when all is resolved, since only then are the errors in the imports known.
-func (u *unit) reportErrorsInImports() {
-	for _, imported := range u.imports {
-		u.reportErrorsIn(imported.unit, imported.written)
-	}
 }
 
 // reportErrorsIn repeats the first error of an imported file at the import, since it stops this file's build too.

@@ -111,13 +111,10 @@ func (s *scope) passResult(loop *model.Loop) *types.Type {
 				note(loop.Repetition.ParallelSpan, "it is parallel here").advise("remove parallel, or use continue")
 		}
 	}
-	switch {
-	case s.node.unclosed || s.node.broken:
+	if s.node.unclosed || s.node.broken {
 		return types.Invalid
-	case result == nil:
-		return types.Null
 	}
-	return result
+	return cmp.Or(result, types.Null)
 }
 
 func entryType(list *types.Type) *types.Type {

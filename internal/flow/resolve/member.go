@@ -53,7 +53,7 @@ func (s *scope) member(x operand, e *grammar.Member) operand {
 
 // lacksField reports whether reading that field of t is an error.
 func lacksField(t *types.Type, name string) bool {
-	return t.Kind > types.NullKind && !t.Dynamic() && t.Field(name) == nil
+	return t.Kind > types.NullKind && t.Field(name) == nil
 }
 
 func (s *scope) passMember(pass *repetition, name string, e *grammar.Member) operand {

@@ -54,8 +54,10 @@ func Tree(tree *grammar.File, syntaxErrors []grammar.Error, opts Options) *Resul
 	l := &loader{read: opts.Read, memory: cmp.Or(opts.Memory, &Memory{}), units: map[string]*unit{}, topLevel: map[*model.Decl]*binding{}}
 	u := l.declare(tree, syntaxErrors, opts.Index)
 	u.resolveAll()
-	for _, importer := range append(l.imported, u) {
-		importer.reportErrorsInImports()
+	for _, importer := range append(l.imported, u) { // Only now are the errors in the imports known.
+		for _, imported := range importer.imports {
+			importer.reportErrorsIn(imported.unit, imported.written)
+		}
 	}
 	l.memory.keepOnly(l.units)
 	return &Result{Program: u.program, Syntax: u.syntax, Depends: l.depends, Index: u.index}
@@ -102,9 +104,9 @@ func (u *unit) declareAll() {
 			named := u.declareType(stmt.Name, stmt.Span, stmt.Type)
 			u.work = append(u.work, func() { named.resolve(stmt.Name.Span) })
 		case *grammar.Action:
-			u.work = append(u.work, u.declareAction(stmt.Name, stmt).resolve)
+			u.work = append(u.work, u.declareAction(stmt.Name, stmt.Params, stmt).resolve)
 		case *grammar.GoAction:
-			u.work = append(u.work, u.declareAction(stmt.Name, stmt).resolve)
+			u.work = append(u.work, u.declareAction(stmt.Name, stmt.Params, stmt).resolve)
 		case *grammar.Config, *grammar.Secret, *grammar.Connection:
 			u.declareSetting(stmt)
 		case *grammar.Workflow:
@@ -139,12 +141,9 @@ func (u *unit) declareBroken(bad *grammar.Bad) {
 	case "type":
 		u.declareType(bad.Name, bad.Span, nil).typ = types.Invalid
 	case "action":
-		u.declareAction(bad.Name, bad)
+		u.declareAction(bad.Name, nil, bad)
 	case "workflow":
-		body := &grammar.Block{Place: bad.Place}
-		if len(bad.Blocks) > 0 {
-			body = bad.Blocks[0]
-		}
+		body := cmp.Or(blockOf(bad, 0), &grammar.Block{Place: bad.Place})
 		f := u.declareWorkflow(bad.Name, bad.Span, body)
 		f.incomplete = len(bad.Blocks) == 0
 		u.flows = append(u.flows, f)

@@ -24,7 +24,7 @@ func (s *scope) checkAddress(step *model.Step, written *grammar.Object) {
 	if url == nil || step.Kind.Field("via") == nil || !startsAsPath(model.LeadingText(model.Unconverted(url))) {
 		return
 	}
-	if !slices.ContainsFunc(written.Fields, func(f *grammar.Field) bool { return f.Key.Text == "via" }) {
+	if writtenField(written, "via") == nil {
 		s.errorf(ruleTypeMismatch, url.Span(), "this url is only a path, and the step has no via to give it a host").
 			advise("write the whole address, or add via: with a connection that has a base")
 	}

@@ -41,13 +41,10 @@ func (w *wiring) follow(n *node, from *grammar.Wires, above outlet) {
 		o, ok := w.outletOf(&r, wire)
 		if ok {
 			o.span = wire.Span
-			if !w.within(&r, n, &o, above) {
-				n.afterBadWire = true
-			}
+			ok = w.within(&r, n, &o, above)
 			n.inlet = append(n.inlet, o)
-		} else {
-			n.afterBadWire = true
 		}
+		n.afterBadWire = n.afterBadWire || !ok
 	}
 	if len(n.inlet) == 0 {
 		n.inlet = []outlet{above}
