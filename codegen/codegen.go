@@ -135,15 +135,15 @@ func newGenerator(workflow *frontend.Workflow) (*generator, error) {
 	for _, folder := range []string{"alert", "cli", "goaction", "list", "local", "login", "mock", "serve", "temporal", "tracing", "connector/web", "shared/money"} {
 		g.file.Import(runtimePath + "/" + folder)
 	}
-	g.configured = len(workflow.Flow.Configs) > 0
+	for w := range workflow.Flow.WithCallees {
+		g.configured = g.configured || len(w.Configs) > 0
+	}
 	for step := range g.eachStep {
 		if step.Remembers() {
 			g.file.Import(runtimePath + "/store/remember")
 		}
 		if step.Kind.Package != "" {
 			g.file.Import(runtimePath + "/" + step.Kind.Package)
-		} else if step.Callee != nil {
-			g.configured = g.configured || len(step.Callee.Configs) > 0
 		}
 	}
 	g.file.Names.Reserve("s", "in", "out", "got", "outcome", "config", "settings", "bind", "preflight", "Workflow", "Inputs", "Outputs", "Run", "Tests")

@@ -46,12 +46,11 @@ func (g *generator) findWholeList(origin model.Origin) (found bool, next []model
 
 // findRemembering returns nil for a workflow that remembers nothing.
 func (g *generator) findRemembering(w *model.Workflow) *remembering {
-	remembers := func(stmt model.Stmt) bool { return model.HasStep(stmt, (*model.Step).Remembers) }
-	if !slices.ContainsFunc(w.Body.Stmts, remembers) {
+	if !slices.ContainsFunc(w.Body.Stmts, model.Remembers) {
 		return nil
 	}
 	found := &remembering{lastWriters: map[model.Stmt]bool{}, holdsList: model.Trace(g.findWholeList)}
-	writers := writersBelow(w.Body, remembers, map[model.Stmt]bool{})
+	writers := writersBelow(w.Body, map[model.Stmt]bool{})
 	writesFile := func(stmt model.Stmt) bool {
 		return model.HasStep(stmt, func(step *model.Step) bool { return step.Kind.Has(kind.WritesFile) })
 	}
@@ -68,17 +67,17 @@ func (g *generator) findRemembering(w *model.Workflow) *remembering {
 
 // writersBelow returns, in order, the statements of a block that write for items which came from a dedupe. It adds to
 // below the statements that such items may leave.
-func writersBelow(block model.Block, remembers func(model.Stmt) bool, below map[model.Stmt]bool) (writers []model.Stmt) {
+func writersBelow(block model.Block, below map[model.Stmt]bool) (writers []model.Stmt) {
 	for _, stmt := range block.Stmts {
 		below[stmt] = slices.ContainsFunc(stmt.Head().In.Wires, func(wire model.Wire) bool { return below[wire.From] })
-		if below[stmt] && !isChoice(stmt) && model.HasStep(stmt, writes) {
+		if below[stmt] && !isChoice(stmt) && model.Writes(stmt) {
 			writers = append(writers, stmt)
-		} else if isChoice(stmt) || remembers(stmt) {
+		} else if isChoice(stmt) || model.Remembers(stmt) {
 			for _, arm := range model.Arms(stmt) {
-				writers = append(writers, writersBelow(*arm, remembers, below)...)
+				writers = append(writers, writersBelow(*arm, below)...)
 			}
 		}
-		below[stmt] = below[stmt] || remembers(stmt)
+		below[stmt] = below[stmt] || model.Remembers(stmt)
 	}
 	return writers
 }
@@ -111,7 +110,7 @@ func waysOf(w *model.Workflow) map[model.Stmt][]outlet {
 				onWire = slices.DeleteFunc(onWire, func(way outlet) bool { return !slices.Contains(ways[stmt], way) })
 			}
 			ways[stmt] = onWire
-			keyed := remembered[from] || !chooses && model.HasStep(from, (*model.Step).Remembers)
+			keyed := remembered[from] || !chooses && model.Remembers(from)
 			multiplied := in.Join != model.Single && in.Join != model.Rejoin || !chooses && model.HasStep(from, splits)
 			remembered[stmt], spread[stmt] = remembered[stmt] || keyed, spread[stmt] || spread[from] || keyed && multiplied
 		}

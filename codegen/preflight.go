@@ -109,7 +109,7 @@ func (p *preflight) step(step *model.Step, conditions []condition, b *block) {
 		if name := p.preflightOf(step.Callee, p.callees); name != "" {
 			p.reaching(step, conditions, b).b.check(name + "(s" + p.ifConfigured(", config") + ")")
 		}
-		p.afterWrite = p.afterWrite || model.HasStep(step, writes)
+		p.afterWrite = p.afterWrite || model.Writes(step)
 		return
 	}
 	fields := slices.DeleteFunc(slices.Clone(step.Fields), func(field model.StepField) bool { return !bearsOnSettings(field) })

@@ -122,7 +122,7 @@ func (f *function) entering(entry *port, list, index string, batch int64) *port 
 func (r *run) noteTicket() {
 	if ticket := r.f.ticket(r.item); ticket != "" {
 		step, isStep := r.stmt.(*model.Step)
-		isWrite := isStep && model.HasStep(step, writes)
+		isWrite := isStep && model.Writes(step)
 		r.b.line("remember.At(s, %s, %t)", ticket, isWrite)
 		if isWrite && r.f.remembering.sendsList(step) {
 			r.b.line("remember.SendAll(s, %s)", ticket)
@@ -148,7 +148,7 @@ func (f *function) following(stmt model.Stmt, item *port, compile func(*port) []
 		return compile(item)
 	}
 	_, isTry := stmt.(*model.Try) // The items of a try come out with their own tickets.
-	hides := !isTry && !isChoice(stmt) && model.HasStep(stmt, (*model.Step).Remembers)
+	hides := !isTry && !isChoice(stmt) && model.Remembers(stmt)
 	claims := f.variable("claims", "int")
 	if hides {
 		item.guard.enter().assign(claims, "remember.Claims(s)")
@@ -205,7 +205,7 @@ func (l *repetition) followPasses(body func(*port, *pass)) func(*port, *pass) {
 
 // guardPasses makes a pass that fails release the keys that it has taken and not handled.
 func (l *repetition) guardPasses(loop string) {
-	if l.ContinueOnError && l.f.remembering != nil && model.HasStep(l.stmt, (*model.Step).Remembers) {
+	if l.ContinueOnError && l.f.remembering != nil && model.Remembers(l.stmt) {
 		l.b.line("%s.Body = remember.Interruptible(%[1]s.Body)", loop)
 	}
 }
@@ -219,5 +219,3 @@ func isChoice(stmt model.Stmt) bool {
 	}
 	return false
 }
-
-func writes(step *model.Step) bool { return step.Writes }

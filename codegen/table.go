@@ -2,7 +2,6 @@ package codegen
 
 import (
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -112,10 +111,7 @@ func countsOf(stmt model.Stmt, step *count.Step) []string {
 }
 
 func bounds(a amount.Amount) string {
-	least, fits := a.Min().Int64()
-	if !fits {
-		least = math.MaxInt64
-	}
+	least, _ := a.Min().Int64() // A minimum that does not fit is the greatest that does.
 	if most, fits := a.Max().Int64(); fits {
 		return fmt.Sprintf("runtime.Bounds{Min: %d, Max: runtime.AtMost(%d)}", least, most)
 	}

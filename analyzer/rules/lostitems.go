@@ -22,7 +22,7 @@ var LostItems = &analyzer.Analyzer{
 }
 
 func runLostItems(pass *analyzer.Pass) {
-	if !slices.ContainsFunc(pass.Flow.Body.Stmts, remembers) {
+	if !slices.ContainsFunc(pass.Flow.Body.Stmts, model.Remembers) {
 		return
 	}
 	u := &listUses{
@@ -38,8 +38,6 @@ func runLostItems(pass *analyzer.Pass) {
 		u.report(pass, step)
 	}
 }
-
-func remembers(stmt model.Stmt) bool { return model.HasStep(stmt, (*model.Step).Remembers) }
 
 // listUses finds out which parts of the lists of remembered items reach a write.
 type listUses struct {
@@ -64,7 +62,7 @@ func (u *listUses) addWorkflow(w *model.Workflow, added map[*model.Workflow]bool
 	for _, stmt := range w.Stmts {
 		step, isStep := stmt.(*model.Step)
 		fed := slices.ContainsFunc(stmt.Head().In.Wires, func(wire model.Wire) bool { return u.unwritten[wire.From] })
-		u.unwritten[stmt] = fed && (!stmt.Head().In.Many || !model.HasStep(stmt, writes)) || remembers(stmt) && !model.HasStep(stmt, writes)
+		u.unwritten[stmt] = fed && (!stmt.Head().In.Many || !model.Writes(stmt)) || model.Remembers(stmt) && !model.Writes(stmt)
 		if isStep && step.Writes {
 			u.writes = append(u.writes, step)
 		}
@@ -73,8 +71,6 @@ func (u *listUses) addWorkflow(w *model.Workflow, added map[*model.Workflow]bool
 		}
 	}
 }
-
-func writes(step *model.Step) bool { return step.Writes }
 
 // follow visits what a written value comes from, and stops at each slice of a list of remembered items. So the
 // statement that made such a list is visited only if the whole list is written.

@@ -153,12 +153,6 @@ func (p *printer) typedName(field *grammar.TypedName) {
 	p.variable("", &field.Name, field.Type, field.Default)
 }
 
-func (p *printer) typed(name *grammar.Name, typ grammar.Type) {
-	p.copy(name)
-	p.after(":", typ)
-	p.typ(typ)
-}
-
 func (p *printer) sizes(sizes grammar.Sizes) {
 	p.count(" min ", sizes.Min)
 	p.count(" max ", sizes.Max)

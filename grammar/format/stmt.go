@@ -147,7 +147,9 @@ func (p *printer) stmt(stmt grammar.Stmt) {
 
 func (p *printer) variable(keyword string, name *grammar.Name, typ grammar.Type, value grammar.Expr) {
 	p.write(keyword)
-	p.typed(name, typ)
+	p.copy(name)
+	p.after(":", typ)
+	p.typ(typ)
 	optional(p, " =", value)
 }
 

@@ -50,6 +50,12 @@ func (p *Provenance) EntrySources(of Origin) []Origin {
 	return p.Sources(of)
 }
 
+// Remembers reports whether a statement is, contains or calls a dedupe with "remember".
+func Remembers(stmt Stmt) bool { return HasStep(stmt, (*Step).Remembers) }
+
+// Writes reports whether a statement is, contains or calls a step that writes.
+func Writes(stmt Stmt) bool { return HasStep(stmt, func(step *Step) bool { return step.Writes }) }
+
 // HasStep reports whether a statement is, contains or calls a step that passes a test. An agent calls its tools.
 func HasStep(stmt Stmt, test func(*Step) bool) bool {
 	entered := map[*Workflow]bool{} // In a program with an error, calls may go in a circle.
