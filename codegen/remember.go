@@ -39,24 +39,20 @@ func (p *port) withTicket(code string, level int) *port {
 
 // rememberingDedupe compiles a dedupe that asks which keys other runs have had.
 func (f *function) rememberingDedupe(step *model.Step, in *port) {
-	copies := f.newRows(step.Name, in.level())
-	copies.addAll(in)
-	r := f.start(step, f.once(in))
-	r.arguments(step)
-	keys, spelled, above := r.keyList(step, in, types.Any, (*site).key), "", "nil"
-	if r.HidesTime(model.Unconverted(step.Field("by"))) {
-		spelled = ", " + r.keyList(step, in, types.Any, (*site).As) + "..."
-	}
-	if f.ticket(in) != "" {
-		above = f.ticketList(in, r.b)
-	}
-	decision := r.result(step.Name+" decision", "remember.Decision",
-		fmt.Sprintf("remember.Claim(s, %s, %s, %s, %s%s)", r.id, keys, above, r.As(step.Field("remember"), types.Duration), spelled))
-	r.b.assign(copies.list, fmt.Sprintf("remember.Kept(%s, %s)", copies.slice(), decision))
-	skipped := r.end()
-	out := copies.port(in.guard).passing(step)
-	out.decidedBy = out.decidedBy.with(skipped)
-	f.give(step, model.Out, out.withTicket(fmt.Sprintf("(%s.First + int64(%s))", decision, copies.index), in.level()+1))
+	var decision string
+	out := f.rearranged(step, in, func(r *run, step *model.Step, in *port, rows string) string {
+		keys, spelled, above := r.keyList(step, in, types.Any, (*site).key), "", "nil"
+		if r.HidesTime(model.Unconverted(step.Field("by"))) {
+			spelled = ", " + r.keyList(step, in, types.Any, (*site).As) + "..."
+		}
+		if f.ticket(in) != "" {
+			above = f.ticketList(in, r.b)
+		}
+		decision = r.result(step.Name+" decision", "remember.Decision",
+			fmt.Sprintf("remember.Claim(s, %s, %s, %s, %s%s)", r.id, keys, above, r.As(step.Field("remember"), types.Duration), spelled))
+		return fmt.Sprintf("remember.Kept(%s, %s)", rows, decision)
+	})
+	f.give(step, model.Out, out.withTicket(fmt.Sprintf("(%s.First + int64(%s))", decision, out.rows.index), in.level()+1))
 }
 
 func (f *function) ticketList(p *port, b *block) string {
@@ -126,7 +122,7 @@ func (f *function) entering(entry *port, list, index string, batch int64) *port 
 func (r *run) noteTicket() {
 	if ticket := r.f.ticket(r.item); ticket != "" {
 		step, isStep := r.stmt.(*model.Step)
-		isWrite := isStep && model.HasStep(step, writes)
+		isWrite := isStep && model.Writes(step)
 		r.b.line("remember.At(s, %s, %t)", ticket, isWrite)
 		if isWrite && r.f.remembering.sendsList(step) {
 			r.b.line("remember.SendAll(s, %s)", ticket)
@@ -152,7 +148,7 @@ func (f *function) following(stmt model.Stmt, item *port, compile func(*port) []
 		return compile(item)
 	}
 	_, isTry := stmt.(*model.Try) // The items of a try come out with their own tickets.
-	hides := !isTry && !isChoice(stmt) && model.HasStep(stmt, (*model.Step).Remembers)
+	hides := !isTry && !isChoice(stmt) && model.Remembers(stmt)
 	claims := f.variable("claims", "int")
 	if hides {
 		item.guard.enter().assign(claims, "remember.Claims(s)")
@@ -209,7 +205,7 @@ func (l *repetition) followPasses(body func(*port, *pass)) func(*port, *pass) {
 
 // guardPasses makes a pass that fails release the keys that it has taken and not handled.
 func (l *repetition) guardPasses(loop string) {
-	if l.ContinueOnError && l.f.remembering != nil && model.HasStep(l.stmt, (*model.Step).Remembers) {
+	if l.ContinueOnError && l.f.remembering != nil && model.Remembers(l.stmt) {
 		l.b.line("%s.Body = remember.Interruptible(%[1]s.Body)", loop)
 	}
 }
@@ -223,5 +219,3 @@ func isChoice(stmt model.Stmt) bool {
 	}
 	return false
 }
-
-func writes(step *model.Step) bool { return step.Writes }

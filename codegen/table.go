@@ -2,9 +2,9 @@ package codegen
 
 import (
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/flowc-dev/flowc/analyzer/amount"
 	"github.com/flowc-dev/flowc/analyzer/count"
@@ -111,10 +111,7 @@ func countsOf(stmt model.Stmt, step *count.Step) []string {
 }
 
 func bounds(a amount.Amount) string {
-	least, fits := a.Min().Int64()
-	if !fits {
-		least = math.MaxInt64
-	}
+	least, _ := a.Min().Int64() // A minimum that does not fit is the greatest that does.
 	if most, fits := a.Max().Int64(); fits {
 		return fmt.Sprintf("runtime.Bounds{Min: %d, Max: runtime.AtMost(%d)}", least, most)
 	}
@@ -134,9 +131,10 @@ func (s *structFields) limit(name string, limit types.Limit) {
 	s.add(limit.Set, name, fmt.Sprintf("runtime.AtMost(%d)", limit.N))
 }
 
+// pace adds the least time between two events that keeps to a rate.
 func (s *structFields) pace(rate model.Rate) {
 	if rate.Count > 0 {
-		s.add(true, "Pace", gap(rate))
+		s.add(true, "Pace", goexpr.Duration((rate.Per-1)/time.Duration(rate.Count)+1))
 	}
 }
 
