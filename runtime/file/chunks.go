@@ -1,12 +1,14 @@
 package file
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	goruntime "runtime"
 	"slices"
 	"sync"
+	"unsafe"
 
 	"github.com/flowc-dev/flowc/runtime"
 	"github.com/flowc-dev/flowc/runtime/internal/memory"
@@ -14,8 +16,11 @@ import (
 )
 
 const (
-	// chunkSize is how much of a file one goroutine decodes at a time.
-	chunkSize = 128 << 10
+	// A chunk is the part of a file that one goroutine decodes at a time. It is as large as these limits allow: an entry
+	// or a fault can take a thousand times the memory of a short line.
+	minChunkSize, maxChunkSize = 1 << 10, 128 << 10
+	maxBatchLines              = 8 << 10
+	maxBatchMemory             = 1 << 20
 	// maxChunks bounds the chunks in flight, whatever the number of processors.
 	maxChunks = 6
 	// maxLine is the longest line or row.
@@ -100,6 +105,7 @@ type chunkDecoder[T any] func(b *batch[T], chunk []byte) error
 // readChunks yields the entries of each chunk in order, while other goroutines read and decode the chunks ahead.
 // Each of those has a decoder of its own.
 func readChunks[T any](from source, chunks *chunker, to sink[T], newDecoder func() chunkDecoder[T]) error {
+	chunks.entrySize = int(unsafe.Sizeof(*new(T)))
 	ahead := min(3*goruntime.GOMAXPROCS(0), maxChunks)
 	p := &pipeline[T]{chunks: chunks, newDecoder: newDecoder, free: make(chan *batch[T], ahead), ordered: make(chan *batch[T], ahead)}
 	p.drained = make(chan struct{})
@@ -186,25 +192,28 @@ type chunker struct {
 	reader    io.Reader
 	above     int    // how many lines of the file come before the text
 	separator []byte // of a CSV file, whose rows do not end within quotes
+	entrySize int    // of the struct that each line is read into
 
-	carry []byte // the start of the next line
-	err   error  // why there is no more, which may be io.EOF
+	lineSize int    // on average, in the latest chunk
+	carry    []byte // the start of the next line
+	err      error  // why there is no more, which may be io.EOF
 }
 
 // next returns the next chunk, with value.Padding after it. It reuses buffer.
 func (c *chunker) next(buffer []byte) []byte {
+	size := c.nextSize()
 	buffer = append(buffer[:0], c.carry...)
 	rows := rowScanner{separator: c.separator}
 	whole := rows.lastRowEnd(buffer, 0) // the length of the whole lines in buffer
-	for c.err == nil && (whole == 0 || len(buffer) < chunkSize/2) {
+	for c.err == nil && (whole == 0 || len(buffer) < size/2) {
 		if len(buffer) > maxLine {
 			c.err = errLongLine
 			break
 		}
-		buffer = slices.Grow(buffer, max(chunkSize-len(buffer), chunkSize/2))
+		buffer = slices.Grow(buffer, max(size-len(buffer), size/2))
 		scanned := len(buffer)
 		var n int
-		n, c.err = c.reader.Read(buffer[scanned:min(cap(buffer), scanned+chunkSize)])
+		n, c.err = c.reader.Read(buffer[scanned:min(cap(buffer), scanned+size)])
 		buffer = buffer[:scanned+n]
 		whole = max(whole, rows.lastRowEnd(buffer, scanned))
 	}
@@ -213,5 +222,12 @@ func (c *chunker) next(buffer []byte) []byte {
 		return buffer
 	}
 	c.carry = append(c.carry[:0], buffer[whole:]...)
+	c.lineSize = whole / max(bytes.Count(buffer[:whole], []byte{'\n'}), 1)
 	return buffer[:whole]
+}
+
+// nextSize returns about how much the next chunk may hold, if its lines are as long as the latest.
+func (c *chunker) nextSize() int {
+	lines := min(maxBatchMemory/max(c.entrySize, 1), maxBatchLines)
+	return max(min(lines*min(c.lineSize, maxChunkSize), maxChunkSize), minChunkSize)
 }
