@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -78,5 +79,35 @@ func TestDamageIsAnErrorAndNeverAShorterText(t *testing.T) {
 		if _, err := read(name, "right"); err == nil {
 			t.Errorf("a file that is %s was read", what)
 		}
+	}
+}
+
+// copyOf encrypts a text, and copies it from there as a run does.
+func copyOf(t *testing.T, text string, to io.Writer) (int64, error) {
+	t.Helper()
+	name, _ := written(t, text)
+	file, err := crypt.Open(name, keys("right"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	return io.Copy(to, file.Reader)
+}
+
+func TestACopyHasEveryRecordInOrder(t *testing.T) {
+	var text, copied strings.Builder
+	for i := range 400_000 {
+		text.WriteString(strconv.Itoa(i))
+	}
+	if n, err := copyOf(t, text.String(), &copied); copied.String() != text.String() || n != int64(text.Len()) || err != nil {
+		t.Errorf("%d of %d bytes were copied: %v", n, text.Len(), err)
+	}
+}
+
+func TestAWriterThatFailsWithEOFFailsTheCopy(t *testing.T) {
+	closed, to := io.Pipe()
+	closed.CloseWithError(io.EOF)
+	if n, err := copyOf(t, strings.Repeat("mandate ", 200_000), to); err == nil {
+		t.Errorf("the copy succeeded with %d bytes", n)
 	}
 }

@@ -6,7 +6,6 @@
 package crypt
 
 import (
-	"cmp"
 	"crypto/cipher"
 	"crypto/rand"
 	"encoding/binary"
@@ -20,8 +19,8 @@ import (
 )
 
 const (
-	// maxRecord is the most text in one record, and so the most that a reader holds in memory. Each is one write, and
-	// Linux takes a third less time for the same text in writes of 256 KiB than in those of 64 KiB.
+	// maxRecord is the most text in one record. A reader holds one or two in memory. Each is one write, and large writes
+	// are quicker, so this leaves room for all that a run spills at once.
 	maxRecord  = 512 << 10
 	lengthSize = 4
 )
@@ -119,7 +118,9 @@ func (r *reader) WriteTo(w io.Writer) (written int64, err error) {
 			filled <- io.EOF
 		}
 		n, failure := w.Write(text)
-		written, err = written+int64(n), cmp.Or(failure, <-filled)
+		if written, err = written+int64(n), <-filled; failure != nil {
+			return written, failure
+		}
 	}
 	if errors.Is(err, io.EOF) {
 		return written, nil
