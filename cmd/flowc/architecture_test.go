@@ -72,7 +72,7 @@ var layers = []struct{ packages, mayImport string }{
 		"internal/discover internal/usage/... internal/cost/... internal/temporal internal/report/... internal/openapi internal/lsp"},
 
 	// The runtime is copied into generated modules, so it imports only itself. No engine imports a connector.
-	{"runtime/value", "runtime/shared/duration"},
+	{"runtime/value", "runtime/shared/duration runtime/internal/swar"},
 	{"runtime/list", "runtime runtime/value runtime/internal/memory"},
 	{"runtime/filter runtime/escape", "runtime/shared/pattern runtime/value runtime/list"},
 	{"runtime", "runtime/value runtime/shared/* runtime/internal/*"},

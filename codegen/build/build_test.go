@@ -64,7 +64,7 @@ func TestModuleHoldsOnlyTheRuntimeItImports(t *testing.T) {
 			t.Errorf("%s is a test, or still imports flowc", name)
 		}
 	}
-	if diff := cmp.Diff([]string{".", "runtime/shared/duration", "runtime/value"}, slices.Sorted(maps.Keys(folders))); diff != "" {
+	if diff := cmp.Diff([]string{".", "runtime/internal/swar", "runtime/shared/duration", "runtime/value"}, slices.Sorted(maps.Keys(folders))); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -91,7 +91,7 @@ func topRows(top string, in dialect) []header {
 		}
 		row := header{cells: len(split.cells), quoted: split.firstQuoted, fault: fault, line: split.line, end: end}
 		row.dialect = in
-		row.padded, row.crlf = in.separator != "\t" && isPadded(split.cells), strings.HasSuffix(top[:end], "\r\n")
+		row.spaced, row.crlf = in.separator != "\t" && isSpaced(split.cells), strings.HasSuffix(top[:end], "\r\n")
 		for _, name := range split.cells[:split.width] {
 			row.names = append(row.names, strings.TrimSpace(name))
 		}
@@ -100,8 +100,8 @@ func topRows(top string, in dialect) []header {
 	return rows
 }
 
-// isPadded reports whether a space follows each separator, as in "sku, qty".
-func isPadded(cells []string) bool {
+// isSpaced reports whether a space follows each separator, as in "sku, qty".
+func isSpaced(cells []string) bool {
 	return len(cells) > 1 && !slices.ContainsFunc(cells[1:], func(cell string) bool { return !strings.HasPrefix(cell, " ") })
 }
 
@@ -161,7 +161,7 @@ func headerByShape(readings [][]header) (header, error) {
 	}
 	// "Smith, John" or "1,5" right below a single cell is as likely a value of the file's only column.
 	found := best[at]
-	if _, _, number := readBothWays(found.names[0], false); best[0].cells == 1 && (found.padded || number != 0) {
+	if _, _, number := readBothWays(found.names[0], false); best[0].cells == 1 && (found.spaced || number != 0) {
 		return best[0], fmt.Errorf("this may be the header of one column, or a title above a header on line %d: declare the columns with returns", found.line)
 	}
 	return found, nil

@@ -3,8 +3,10 @@ package file
 import (
 	"errors"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/flowc-dev/flowc/runtime/escape"
+	"github.com/flowc-dev/flowc/runtime/internal/swar"
 )
 
 const byteOrderMark = "\uFEFF"
@@ -14,7 +16,7 @@ var errQuotes = errors.New("a quoted cell is not closed, or text follows its clo
 // A dialect is the way in which one CSV file is spelled.
 type dialect struct {
 	separator string
-	padded    bool // spaces at the start of a cell are not part of it
+	spaced    bool // spaces at the start of a cell are not part of it
 	crlf      bool // lines end in CRLF, so CRLF in a cell is a plain line break
 	ofSheet   bool // the text was made from a sheet by loadSheet
 }
@@ -77,7 +79,7 @@ func (s *splitter) cell() (cell string, quoted, ok bool) {
 		cell, ok = s.quotedCell(start[1:])
 		return plainText(cell), true, ok
 	}
-	if s.padded {
+	if s.spaced {
 		s.text = start
 	}
 	return plainText(s.untilCellEnd()), false, true
@@ -94,6 +96,17 @@ func (s *splitter) untilCellEnd() string {
 		end--
 	}
 	return text[:end]
+}
+
+// indexInLine returns the offset of the first c or line break in text from at on, or the text's length.
+func indexInLine(text string, at int, c byte) int {
+	if c < utf8.RuneSelf {
+		at = indexInWords(text, at, len(text)-8, swar.EachByte*uint64(c))
+	}
+	for at < len(text) && text[at] != c && text[at] != '\n' {
+		at++
+	}
+	return at
 }
 
 // quotedCell takes a cell, given the text after its opening quote.

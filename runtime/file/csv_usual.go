@@ -1,12 +1,11 @@
 package file
 
 import (
-	"encoding/binary"
 	"math/bits"
 	"slices"
 	"strings"
-	"unicode/utf8"
-	"unsafe"
+
+	"github.com/flowc-dev/flowc/runtime/internal/swar"
 )
 
 // takeUsualRow moves the splitter past its next row if that is plainly data, with a cell for each column.
@@ -31,20 +30,21 @@ func (t *table) areNames(cells []string) bool {
 //
 // Most of the time that a large file takes is spent in this loop.
 func cutUsualRow(text string, separator byte, cells []string) (length int) {
-	separators, last := eachByte*uint64(separator), len(text)-2*8-len(`"`) // which leaves room for a word after any cell
+	separators := swar.EachByte * uint64(separator)
+	last := len(text) - 2*8 - len(`"`) // where the last word may start, so that another fits after it and a closing quote
 	for i, at := 0, 0; i < len(cells) && at <= last; i++ {
 		start, end := at, at
-		if word := word64(text, at); isOrdinary[byte(word)] {
+		if word := swar.Word(text, at); isOrdinary[byte(word)] {
 			end = indexInWords(text, at, last, separators)
 		} else if second := byte(word >> 8); byte(word) == '"' && (isOrdinary[second] || second == '"') {
 			start++
-			if end = indexInWords(text, start, last, eachByte*'"'); byte(word64(text, end)) != '"' {
+			if end = indexInWords(text, start, last, swar.EachByte*'"'); byte(swar.Word(text, end)) != '"' {
 				return 0
 			}
 		}
 		quotes := start - at
 		cells[i], at = text[start:end], end+quotes+1
-		switch following := uint16(word64(text, at-1)); {
+		switch following := uint16(swar.Word(text, at-1)); {
 		case byte(following) == separator:
 		case i < len(cells)-1:
 			return 0
@@ -71,33 +71,15 @@ var isOrdinary = func() (marks [256]bool) {
 	return marks
 }()
 
-const eachByte, highBits = 0x0101010101010101, 0x8080808080808080
-
-// indexInLine returns the offset of the first c or line break in text from at on, or the text's length.
-func indexInLine(text string, at int, c byte) int {
-	if c < utf8.RuneSelf {
-		at = indexInWords(text, at, len(text)-8, eachByte*uint64(c))
-	}
-	for at < len(text) && text[at] != c && text[at] != '\n' {
-		at++
-	}
-	return at
-}
-
-// indexInWords returns the offset of the first line break or ASCII character c, which fills each byte of cs. It tests
+// indexInWords returns the offset of the first line break, or of the ASCII character that fills each byte of cs. It tests
 // eight bytes at a time, since most cells are too short to gain from a call of IndexByte. If it has found neither in the
 // words that start by last, it returns where they end.
 func indexInWords(text string, at, last int, cs uint64) int {
 	for ; at <= last; at += 8 {
-		word := word64(text, at) // A byte that matches becomes zero, and then borrows from its high bit.
-		if found := (((word ^ cs) - eachByte) | ((word ^ eachByte*'\n') - eachByte)) &^ word & highBits; found != 0 {
+		word := swar.Word(text, at) // A byte that matches becomes zero, and then borrows from its high bit.
+		if found := (((word ^ cs) - swar.EachByte) | ((word ^ swar.EachByte*'\n') - swar.EachByte)) &^ word & swar.HighBits; found != 0 {
 			return at + bits.TrailingZeros64(found)/8
 		}
 	}
 	return at
-}
-
-// word64 reads the eight bytes from i on in one load. The caller has checked that text has them.
-func word64(text string, i int) uint64 {
-	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(text)), i))[:])
 }

@@ -24,7 +24,7 @@ type Codec[T any] struct {
 	Append AppendFunc[T]
 	// Targets, if set, gives what Decode hands to [Decoder.Struct], for a [Stream].
 	Targets func(d *Decoder, v *T) (*Schema, []any)
-	// Cells, if set, gives the keys of an object, and appends its values. It gives no header if it has none at hand.
+	// Cells, if set, gives the keys of an object and appends its values, for a CSV row. A nil header says to use Append.
 	Cells func(cells []Value, v T) (*Header, []Value)
 
 	partial bool

@@ -38,8 +38,8 @@ func (d *Decoder) borrow(text Record, padded bool) {
 	d.borrowed, d.valid, d.padded = true, true, padded
 }
 
-// Borrow is [Parse] with no allocations, for many texts in turn. The value is valid only until the text changes or d is
-// used again.
+// Borrow is [Parse] with no allocations, for many texts in turn that are to be written in another format. The value is
+// valid only until the text changes or d is used again.
 func (d *Decoder) Borrow(text []byte) (Value, error) {
 	d.tree.reuse()
 	d.Reset(stringOf(text))
@@ -63,8 +63,8 @@ func (d *Decoder) stable(part string) string {
 	return part
 }
 
-// stablePadded gives a string of the text that has no escapes, and has gapSize bytes of memory from its start on. Most
-// are shorter than that, and are copied with one move.
+// stablePadded is stable for a string with no escapes, which it also makes valid UTF-8. There must be gapSize bytes of
+// memory from the string's start on: most strings are shorter than that, and are copied with one move.
 func (d *Decoder) stablePadded(part string) string {
 	switch {
 	case !d.valid:

@@ -4,6 +4,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/flowc-dev/flowc/runtime/internal/swar"
 )
 
 const (
@@ -34,8 +36,8 @@ func (n numberParts) isShortFloat() bool { return !n.exponent && n.digits <= max
 // scanNumber reads the JSON number at i and gives its end, or -1 if there is none.
 func scanNumber(s string, i int) (n numberParts, end int) {
 	if i+8 <= len(s) {
-		if length := numberLength(word64(s, i)); length > 0 {
-			if n, ok := shortNumber(word64(s, i), length); ok {
+		if length := numberLength(swar.Word(s, i)); length > 0 {
+			if n, ok := shortNumber(swar.Word(s, i), length); ok {
 				return n, i + length
 			}
 		}

@@ -85,7 +85,7 @@ func setNull(target any) bool {
 func (o *Opt[T]) setNull() { *o = Opt[T]{} }
 func (v *Value) setNull()  { *v = Value{} }
 
-// setWord gives a target the true, false or null that starts with a letter.
+// setWord gives a target true, false or null, according to its first letter.
 func setWord(target any, first byte) bool {
 	if first == 'n' {
 		return setNull(target)

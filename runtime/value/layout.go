@@ -1,6 +1,10 @@
 package value
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/flowc-dev/flowc/runtime/internal/swar"
+)
 
 // The records of a file, or the entries of a reply, mostly differ only in their scalars. A layout is an automaton that
 // has learned the text between those, so that it can be passed with one comparison in place of being parsed. From
@@ -99,7 +103,7 @@ func (d *Decoder) walk(at *place, targets []any, seen uint64) (*gap, uint64) {
 		last -= Padding
 	}
 	for pos <= last {
-		g, low, high := at.gaps, word64(text, pos), word64(text, pos+8)
+		g, low, high := at.gaps, swar.Word(text, pos), swar.Word(text, pos+8)
 		for g != nil && (low^g.words[0])&g.masks[0]|(high^g.words[1])&g.masks[1] != 0 {
 			g = g.other
 		}

@@ -3,6 +3,8 @@ package value
 import (
 	"slices"
 	"strings"
+
+	"github.com/flowc-dev/flowc/runtime/internal/swar"
 )
 
 const (
@@ -136,7 +138,7 @@ func (s *lesson) link(text string, g gap) {
 		mask[i] = 0xFF
 	}
 	for i := range g.words {
-		g.words[i], g.masks[i] = word64(stringOf(bytes[:]), 8*i), word64(stringOf(mask[:]), 8*i)
+		g.words[i], g.masks[i] = swar.Word(stringOf(bytes[:]), 8*i), swar.Word(stringOf(mask[:]), 8*i)
 	}
 	next := &s.at.gaps
 	for ; *next != nil && (*next).size >= g.size; next = &(*next).other {

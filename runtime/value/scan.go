@@ -1,14 +1,10 @@
 package value
 
 import (
-	"encoding/binary"
 	"math/bits"
 	"unsafe"
-)
 
-const (
-	eachByte = 0x0101010101010101
-	highBits = 0x8080808080808080
+	"github.com/flowc-dev/flowc/runtime/internal/swar"
 )
 
 // plainRun finds the first quote, backslash or control character in s from i on, and reports whether all before it is
@@ -17,24 +13,24 @@ const (
 func plainRun(s string, i int) (end int, ascii bool) {
 	var seen uint64
 	for ; i+8 <= len(s); i += 8 {
-		w := word64(s, i)
+		w := swar.Word(s, i)
 		if found := specialBytes(w); found != 0 {
 			seen |= w & (found ^ (found - 1))
-			return i + bits.TrailingZeros64(found)/8, seen&highBits == 0
+			return i + bits.TrailingZeros64(found)/8, seen&swar.HighBits == 0
 		}
 		seen |= w
 	}
 	for ; i < len(s) && s[i] >= ' ' && s[i] != '"' && s[i] != '\\'; i++ {
 		seen |= uint64(s[i])
 	}
-	return i, seen&highBits == 0
+	return i, seen&swar.HighBits == 0
 }
 
 // endOfPlain is plainRun for a text that may be read in words from any offset up to last. If it finds nothing by then,
 // it returns the text's length. What it finds may lie past that.
 func endOfPlain(s string, i, last int) int {
 	for ; i <= last; i += 8 {
-		if found := specialBytes(word64(s, i)); found != 0 {
+		if found := specialBytes(swar.Word(s, i)); found != 0 {
 			return i + bits.TrailingZeros64(found)/8
 		}
 	}
@@ -47,8 +43,8 @@ func endOfShortASCII(s string, i int) int {
 	if i+8 > len(s) {
 		return i
 	}
-	w := word64(s, i)
-	return i + bits.TrailingZeros64(specialBytes(w)|w&highBits)/8
+	w := swar.Word(s, i)
+	return i + bits.TrailingZeros64(specialBytes(w)|w&swar.HighBits)/8
 }
 
 // endOfKey passes over plain ASCII a byte at a time. Keys repeat from record to
@@ -65,12 +61,7 @@ func endOfKey(s string, i int) int {
 // backslash or a control character. Bits above that one mean nothing.
 func specialBytes(w uint64) uint64 {
 	// Flipping bit 1 turns a quote into 0x20, and leaves control characters below it.
-	return (((w ^ eachByte*0x02) - eachByte*0x21) | ((w ^ eachByte*'\\') - eachByte)) &^ w & highBits
-}
-
-// word64 reads the eight bytes from i on in one load. The caller has checked that s has them.
-func word64(s string, i int) uint64 {
-	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(s)), i))[:])
+	return (((w ^ swar.EachByte*0x02) - swar.EachByte*0x21) | ((w ^ swar.EachByte*'\\') - swar.EachByte)) &^ w & swar.HighBits
 }
 
 // bytesOf gives the bytes of s, for reading only.

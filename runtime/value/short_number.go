@@ -1,6 +1,10 @@
 package value
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/flowc-dev/flowc/runtime/internal/swar"
+)
 
 // Most numbers in a file fit in a word, but differ in length. A loop over their digits would end where the processor does
 // not expect it to, so these functions work on the whole word. Its lowest byte is the first of the text.
@@ -8,7 +12,7 @@ import "math/bits"
 // numberLength returns the length of a number with no sign and no exponent at the start of a word. That is 0 unless it is
 // known to end within the word. The number may still be misspelled.
 func numberLength(word uint64) int {
-	outside := ((word - eachByte*'.') | (word + eachByte*(0x7F-'9'))) & highBits // the first byte that is not from . to 9
+	outside := ((word - swar.EachByte*'.') | (word + swar.EachByte*(0x7F-'9'))) & swar.HighBits // the first byte that is not from . to 9
 	length := bits.TrailingZeros64(outside) / 8 % 8
 	if byte(word>>(8*length))|0x20 == 'e' {
 		return 0
@@ -22,9 +26,9 @@ func numberLength(word uint64) int {
 //	0 0 0 0 0 1 2 5    the point squeezed out
 //	  0   0   1  25    each pair joined, then each two of those, and then both halves
 func shortNumber(word uint64, length int) (n numberParts, ok bool) {
-	digits := (word ^ eachByte*'0') << (8 * uint(8-length) % 64)
+	digits := (word ^ swar.EachByte*'0') << (8 * uint(8-length) % 64)
 	n.digits = length
-	if point := ((digits + eachByte*(0x7F-9)) | digits) & highBits >> 7; point != 0 { // 1 in each byte that is no digit
+	if point := ((digits + swar.EachByte*(0x7F-9)) | digits) & swar.HighBits >> 7; point != 0 { // 1 in each byte that is no digit
 		n.digits, n.decimals = length-1, 7-bits.TrailingZeros64(point)/8
 		if point&(point-1) != 0 || digits&(point*0xFF) != point*('.'^'0') || n.decimals == 0 || n.decimals == n.digits {
 			return n, false

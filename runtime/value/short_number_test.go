@@ -1,13 +1,17 @@
 package value
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/flowc-dev/flowc/runtime/internal/swar"
+)
 
 // Every text of up to eight of these characters is tried, with digits after it.
 func TestShortNumbersAgreeWithAnyOthers(t *testing.T) {
 	const characters = "019./e\xfa"
 	var try func(text string)
 	try = func(text string) {
-		word := word64(text+"77777777", 0)
+		word := swar.Word(text+"77777777", 0)
 		want, end := anyNumber(text, 0)
 		if got, ok := shortNumber(word, len(text)); ok != (end == len(text) && !want.exponent) || ok && got != want {
 			t.Fatalf("%q: got %v, %v; want %v up to %d", text, got, ok, want, end)

@@ -3,8 +3,8 @@ package value
 // A Stream decodes the lines or the rows of a file, which are valid UTF-8 and are going to be overwritten. It is for one
 // goroutine.
 //
-// If only some fields of the entries are ever read, one after another is read into the same struct, and copied from there.
-// What leads from a key or a column to its field is then worked out once, and not for each entry.
+// If only some fields of the entries are ever read, each entry is read into the same struct and then copied out. The
+// targets that point into that struct are then made once, and not for each entry.
 type Stream[T any] struct {
 	Decoder
 	codec *Codec[T]
@@ -23,8 +23,8 @@ func (c *Codec[T]) NewStream() *Stream[T] {
 	return s
 }
 
-// UsualLines appends the entry of each line of JSON for as long as it fits the layout that has been learned, and returns
-// the rest of the text. The first line of that is left for [Codec.DecodeBytes], which learns from it or words its fault.
+// UsualLines appends an entry for each line of JSON, up to the first line that does not fit the learned layout. It
+// returns the text from that line on. [Codec.DecodeBytes] can then learn from the line, or say what is wrong with it.
 // [Padding] must follow the text.
 func (s *Stream[T]) UsualLines(text []byte, entries []T) (rest []byte, _ []T) {
 	d, lines, l := &s.Decoder, stringOf(text), s.knownLayout(s.schema)
@@ -44,7 +44,7 @@ func (s *Stream[T]) UsualLines(text []byte, entries []T) (rest []byte, _ []T) {
 		if byteAt(lines, end) != '\n' {
 			break
 		}
-		if !d.linesFollow { // More than a walk was needed, which has used the decoder's state.
+		if !d.linesFollow { // A value took more than a walk, and has left its state in the decoder.
 			d.borrow(Record{}, true)
 		}
 		lines, entries = lines[end+1:], append(entries, s.entry)

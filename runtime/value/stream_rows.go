@@ -1,44 +1,6 @@
 package value
 
-import (
-	"strings"
-	"sync/atomic"
-)
-
-// A Column is a column of a text table, such as a CSV file.
-type Column struct {
-	Key   string
-	Index int // of its cell in a row
-	// Add adds a cell of the column to a row, as the value that it stands for.
-	Add func(row *RowBuilder, cell string) error
-
-	// Plain is the kind of the cells that need not go through Add if they are spelled plainly: any string, a number as
-	// JSON spells it, true or false in any case, and a time in ISO 8601. It is KindNull if there are none.
-	Plain    Kind
-	Optional bool // an empty cell is null
-	// Fractions says that a point in a number marks its fraction, unless three digits follow it. It is set once the rest
-	// of the file has shown it to be so.
-	Fractions atomic.Bool
-}
-
-// number reads a cell, and reports whether it is a number as JSON spells it that stands for just that in the column.
-func (c *Column) number(cell string, padded bool) (n numberParts, plain bool) {
-	if padded && 0 < len(cell) && len(cell) <= 8 {
-		n, plain = shortNumber(word64(cell, 0), len(cell))
-	}
-	if !plain {
-		var end int
-		n, end = anyNumber(cell, 0)
-		plain = end == len(cell) && !n.exponent
-	}
-	return n, plain && (n.decimals == 0 || n.decimals != 3 && c.Fractions.Load())
-}
-
-// Decimals reports whether text is a number as JSON spells it with no exponent, and how many digits follow its point.
-func Decimals(text string) (decimals int, plain bool) {
-	n, end := scanNumber(text, 0)
-	return n.decimals, end == len(text) && !n.exponent
-}
+import "strings"
 
 // Rows is a [Stream] of the rows of a text table, as objects.
 type Rows[T any] struct {
@@ -72,8 +34,8 @@ func (c *Codec[T]) NewRows(columns []Column, header *Header) *Rows[T] {
 	return r
 }
 
-// Decode reads a row, given its cells. Those that a short row lacks are empty. It is quickest if they are padded, which
-// says that [Padding] follows each.
+// Decode reads a row, given its cells. Those that a short row lacks are empty. padded says that [Padding] follows each
+// cell, which makes it quicker.
 //
 // If only some fields are ever read, the cells go straight to those. Otherwise they are first packed into a row, which
 // the value keeps.
@@ -93,7 +55,7 @@ func (r *Rows[T]) Decode(cells []string, padded bool, v *T) error {
 	return r.codec.decodeBorrowed(&r.Decoder, r.header, r.row.Bytes(), v)
 }
 
-// readCells gives each target its cell.
+// readCells gives each target its cell. The entry need not be cleared: every row sets each field that has a column.
 func (r *Rows[T]) readCells(cells []string, padded bool) error {
 	d := &r.Decoder
 	d.borrowed, d.valid = true, true
@@ -137,26 +99,4 @@ func (r *Rows[T]) readPacked(c boundColumn, cell string) error {
 	err := r.read(c.target)
 	r.borrowed = true // The cell may have been copied, but the others have not.
 	return err
-}
-
-func (c *Column) cell(cells []string) string {
-	if uint(c.Index) < uint(len(cells)) {
-		return cells[c.Index]
-	}
-	return ""
-}
-
-// pack adds a cell of the column to a row.
-func (c *Column) pack(row *RowBuilder, cell string, padded bool) error {
-	if c.Plain == KindString && cell != "" {
-		row.AddString(cell)
-		return nil
-	}
-	if c.Plain == KindNumber {
-		if _, plain := c.number(cell, padded); plain {
-			row.AddJSON(cell)
-			return nil
-		}
-	}
-	return c.Add(row, cell)
 }
