@@ -28,6 +28,7 @@ type Decoder struct {
 	trusted    bool  // the text is our own encoder's, so its depth and memory need no limit
 	tree       treeBuilder
 	header     *Header // nil unless the text is a row
+	forWriting bool    // its values are only going to be written to a file
 
 	columns      columnMatch
 	objects      int // how many have been read into structs
@@ -46,7 +47,7 @@ type Decoder struct {
 func (d *Decoder) Reset(text string) {
 	d.tree.finishText(len(d.text))
 	d.text, d.pos, d.depth, d.memoryUsed = text, 0, 0, 0
-	d.borrowed, d.padded, d.valid, d.header = false, false, false, nil
+	d.borrowed, d.padded, d.valid, d.forWriting, d.header = false, false, false, false, nil
 }
 
 // End checks that nothing but white space is left.

@@ -43,6 +43,7 @@ func (d *Decoder) borrow(text Record, padded bool) {
 func (d *Decoder) Borrow(text []byte) (Value, error) {
 	d.tree.reuse()
 	d.Reset(stringOf(text))
+	d.forWriting = true
 	v, err := d.value()
 	return v, cmp.Or(err, d.End())
 }

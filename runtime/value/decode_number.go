@@ -145,6 +145,9 @@ func (d *Decoder) numberValue() (Value, error) {
 		return Value{}, d.unexpected("a value")
 	}
 	d.pos = end
+	if d.forWriting && n.mantissa != 0 && strings.HasPrefix(strings.TrimPrefix(d.text[start:end], "-"), "0.000000") {
+		return longNumber(d.text[start:end]), nil // As a float64, the decimal 0.0000001 would be written as 1e-7.
+	}
 	if n.isShortInt() || n.isShortFloat() {
 		return n.value(), nil
 	}

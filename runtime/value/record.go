@@ -30,6 +30,7 @@ func (r Record) Cells(cells []Value) (*Header, []Value) {
 	d := rereaders.Get().(*Decoder)
 	defer rereaders.Put(d)
 	d.resetTo(r)
+	d.forWriting = true
 	for row := d.Object(); row.Next(); {
 		cell, _ := d.value()
 		cells = append(cells, cell)

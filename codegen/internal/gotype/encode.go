@@ -74,7 +74,8 @@ func (f *File) PartReader(t *types.Type, hint string) string {
 // Writer is Codec for a t that is written to a file.
 func (f *File) Writer(t *types.Type, hint string) string {
 	return f.codec("writer", t, hint, func(w *writer) {
-		if t.Kind != types.ObjectKind || t.Optional {
+		// The value of an object that keeps its text may spell a number in another way than that text does.
+		if t.Kind != types.ObjectKind || t.Optional || f.typeIDs.of(t).holdsOpen {
 			return
 		}
 		cells := "cells"

@@ -15,6 +15,7 @@ type typeID struct {
 	hasDecimal bool        // it is a decimal, or holds one at any depth
 	hasTime    bool        // likewise for a time or a duration
 	hidesTime  bool        // such a one is in an object that keeps its text
+	holdsOpen  bool        // one of its parts, at any depth, is an object that keeps its text
 }
 
 type interner struct {
@@ -33,13 +34,14 @@ func (in interner) of(t *types.Type) typeID {
 	shape := fmt.Append(nil, t.Kind, t.Optional, t.Open)
 	exact := shape[:len(shape):len(shape)]
 	hasDecimal := t.Kind == types.DecimalKind
-	hasTime, hidesTime := t.Kind == types.TimeKind || t.Kind == types.DurationKind, false
+	hasTime, hidesTime, holdsOpen := t.Kind == types.TimeKind || t.Kind == types.DurationKind, false, false
 	part := func(name string, t *types.Type) *types.Type {
 		inner := in.of(t)
 		shape = fmt.Appendf(shape, "%q%d", name, inner.shape)
 		exact = fmt.Appendf(exact, "%q%d", name, inner.exact)
 		hasDecimal = hasDecimal || inner.hasDecimal
 		hasTime, hidesTime = hasTime || inner.hasTime, hidesTime || inner.hidesTime
+		holdsOpen = holdsOpen || inner.holdsOpen || t.Open
 		return inner.unbounded
 	}
 	if t.Kind == types.ListKind {
@@ -51,7 +53,7 @@ func (in interner) of(t *types.Type) typeID {
 	if isBounded(t) {
 		exact = fmt.Append(exact, t.Bounds.Min, t.Bounds.Max)
 	}
-	result := typeID{in.id(shape), in.id(exact), t, hasDecimal, hasTime, hidesTime || t.Open && hasTime}
+	result := typeID{in.id(shape), in.id(exact), t, hasDecimal, hasTime, hidesTime || t.Open && hasTime, holdsOpen}
 	if result.shape != result.exact {
 		result.unbounded = &bare
 	}
