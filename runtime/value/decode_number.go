@@ -4,6 +4,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/flowc-dev/flowc/runtime/internal/swar"
 )
 
 const (
@@ -34,8 +36,8 @@ func (n numberParts) isShortFloat() bool { return !n.exponent && n.digits <= max
 // scanNumber reads the JSON number at i and gives its end, or -1 if there is none.
 func scanNumber(s string, i int) (n numberParts, end int) {
 	if i+8 <= len(s) {
-		if length := numberLength(word64(s, i)); length > 0 {
-			if n, ok := shortNumber(word64(s, i), length); ok {
+		if length := numberLength(swar.Word(s, i)); length > 0 {
+			if n, ok := shortNumber(swar.Word(s, i), length); ok {
 				return n, i + length
 			}
 		}
@@ -143,6 +145,9 @@ func (d *Decoder) numberValue() (Value, error) {
 		return Value{}, d.unexpected("a value")
 	}
 	d.pos = end
+	if d.forWriting && n.mantissa != 0 && strings.HasPrefix(strings.TrimPrefix(d.text[start:end], "-"), "0.000000") {
+		return longNumber(d.text[start:end]), nil // As a float64, the decimal 0.0000001 would be written as 1e-7.
+	}
 	if n.isShortInt() || n.isShortFloat() {
 		return n.value(), nil
 	}
