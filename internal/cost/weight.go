@@ -66,7 +66,8 @@ func (r *Report) Costliest(n int) []*count.Step {
 	var steps []*count.Step
 	seen := map[*count.Step]bool{}
 	for _, step := range r.Counts.Costliest(len(r.Counts.Steps)) {
-		if step = step.Visible(); seen[step] {
+		step = step.Visible()
+		if seen[step] {
 			continue
 		}
 		seen[step] = true

@@ -64,7 +64,7 @@ func tooDeep(text string, offset int) *Error {
 	return errorAt(text, offset, "values are nested more than %d deep", MaxDepth)
 }
 
-// IsDirectiveAt reports whether a syntax error lies at an "if" or "for" of Terraform or Jinja. Such a text is
+// IsDirectiveAt reports whether a syntax error lies at an "if" or "for" of a template language. Such a text is
 // a template, and not yet a document.
 func IsDirectiveAt(text string, offset int) bool {
 	near := text[max(offset-1, 0):min(offset+2, len(text))]

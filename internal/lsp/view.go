@@ -58,7 +58,7 @@ func (s *server) location(file *source.File, span source.Span) protocol.Location
 	return protocol.Location{URI: s.store.uriOf(path), Range: s.client.encoding.mapper(file).rangeOf(span)}
 }
 
-// workflows yields those that are written in the document. A SAM template's may be in files that it names.
+// workflows yields those that are written in the document. A template's may be in files that it names.
 func (v *view) workflows(yield func(*analyzer.Workflow) bool) {
 	for _, workflow := range v.result.Workflows {
 		if workflow.Graph.File == v.file && !yield(workflow) {

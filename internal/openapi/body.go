@@ -131,7 +131,10 @@ func (a *action) sendFile(form *schema) *schema {
 	for _, p := range form.properties {
 		if s := a.schema(p.node); !s.isFile() && !a.schema(s.items).isFile() {
 			rest.properties = append(rest.properties, p)
-		} else if files = append(files, p.name); form.required[p.name] {
+			continue
+		}
+		files = append(files, p.name)
+		if form.required[p.name] {
 			required = append(required, p.name)
 		}
 	}

@@ -72,7 +72,8 @@ func (ref reference) follow() (node, error) {
 	label := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 	for _, key := range strings.Split(unescape(pointer), "/")[1:] {
 		key = strings.ReplaceAll(strings.ReplaceAll(key, "~1", "/"), "~0", "~")
-		if n = n.lookUp(key); !n.Exists() {
+		n = n.lookUp(key)
+		if !n.Exists() {
 			return node{}, fmt.Errorf("there is no %s there", mention(key))
 		}
 		if _, err := strconv.Atoi(key); err != nil && key != "schema" && key != "items" && key != "content" && !strings.Contains(key, "/") {

@@ -60,7 +60,8 @@ func mention(text string) string { return strconv.Quote(truncate(text, 200)) }
 
 func truncate(text string, characters int) string {
 	for offset := range text {
-		if characters--; characters < 0 {
+		characters--
+		if characters < 0 {
 			return text[:offset] + "…"
 		}
 	}
@@ -75,7 +76,8 @@ func oneLine(text string) string {
 
 // comment returns a line of comment, or nothing for no text.
 func comment(text string) string {
-	if text = oneLine(text); text == "" {
+	text = oneLine(text)
+	if text == "" {
 		return ""
 	}
 	return "# " + text + "\n"

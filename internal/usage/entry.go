@@ -146,7 +146,8 @@ func (f *File) readSize(name, value *yaml.Node) (s size, err error) {
 	}
 	err = f.fields(value, f.numberField(typicalKey, &s.typical), field{maxKey, func(key, value *yaml.Node) error {
 		n, err := f.number(key, value)
-		if s.max = int64(n); n != math.Ceil(n) {
+		s.max = int64(n)
+		if n != math.Ceil(n) {
 			return f.fault(key, "max must be a whole number, in digits alone")
 		}
 		return err

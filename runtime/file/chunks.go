@@ -132,7 +132,8 @@ func readChunks[T any](from source, chunks *chunker, to sink[T], newDecoder func
 		case b.end != nil:
 			return &LineError{from.name, line + 1, b.end}
 		}
-		if read += b.size; read >= memoryCheckInterval {
+		read += b.size
+		if read >= memoryCheckInterval {
 			read = 0
 			memory.TuneCollector()
 			if err := memory.Check(0); err != nil {

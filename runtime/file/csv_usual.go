@@ -38,7 +38,8 @@ func cutUsualRow(text string, separator byte, cells []string) (length int) {
 			end = indexInWords(text, at, last, separators)
 		} else if second := byte(word >> 8); byte(word) == '"' && (isOrdinary[second] || second == '"') {
 			start++
-			if end = indexInWords(text, start, last, swar.EachByte*'"'); byte(swar.Word(text, end)) != '"' {
+			end = indexInWords(text, start, last, swar.EachByte*'"')
+			if byte(swar.Word(text, end)) != '"' {
 				return 0
 			}
 		}

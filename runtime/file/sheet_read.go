@@ -61,7 +61,8 @@ func (from *source) loadSheet() error {
 	quoter := strings.NewReplacer(`"`, `""`, "\r\n", sheetLineBreak, "\n", sheetLineBreak)
 	err = Workbooks.Read(content, from.sheet, func(cells []string) error {
 		for _, cell := range cells {
-			if cell = escape.Cell(cell); strings.ContainsAny(cell, ",\"\r\n"+byteOrderMark) {
+			cell = escape.Cell(cell)
+			if strings.ContainsAny(cell, ",\"\r\n"+byteOrderMark) {
 				cell = `"` + quoter.Replace(cell) + `"`
 			}
 			// The comma after the last cell keeps a sheet with one column from being read without a separator.

@@ -73,7 +73,8 @@ func write[T any](s *runtime.Scope, id runtime.StepID, to destination, codec *va
 	// With no secret to look for and no turn to wait for, a row that has the file's columns needs no JSON.
 	if t := st.latestTable(&to); t != nil && codec.Cells != nil && !s.Parallel() && s.Run().Secrets.None() {
 		var header *value.Header
-		if header, st.cells = codec.Cells(st.cells[:0], v); t.layout.hasColumns(header) {
+		header, st.cells = codec.Cells(st.cells[:0], v)
+		if t.layout.hasColumns(header) {
 			s.NoteWrite()
 			return s.Fail(id, st.extend(t, t.layout.appendData(t.pending, st.cells)))
 		}

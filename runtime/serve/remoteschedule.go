@@ -124,9 +124,12 @@ func (c *remoteSchedule) list() (fresh, known []EndedRun, _ error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		if !c.reported.has(run) {
+		if c.reported.has(run) {
+			known = append(known, run)
+		} else {
 			fresh = append(fresh, run)
-		} else if known = append(known, run); len(known) > maxLookBack {
+		}
+		if len(known) > maxLookBack {
 			break
 		}
 	}

@@ -116,7 +116,8 @@ func (r *remote) ScheduledRuns(ctx context.Context, after time.Time) iter.Seq2[s
 					return
 				}
 			}
-			if request.NextPageToken = page.GetNextPageToken(); len(request.NextPageToken) == 0 {
+			request.NextPageToken = page.GetNextPageToken()
+			if len(request.NextPageToken) == 0 {
 				return
 			}
 		}

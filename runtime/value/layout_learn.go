@@ -29,10 +29,13 @@ func (d *Decoder) layoutFor(schema *Schema) *layout {
 	l := d.knownLayout(schema)
 	if l == nil {
 		d.layouts = append(d.layouts, &layout{schema: schema, maxDepth: maxLayoutDepth})
-	} else if l.uses++; l.pays() {
-		return l
+		return nil
 	}
-	return nil
+	l.uses++
+	if !l.pays() {
+		return nil
+	}
+	return l
 }
 
 func (d *Decoder) knownLayout(schema *Schema) *layout {

@@ -54,7 +54,8 @@ func reportStarvedMerges(pass *frontend.Pass) {
 		if !n.needsBothInputs() || len(n.Out) == 0 {
 			continue
 		}
-		if searches++; searches > maxSearches {
+		searches++
+		if searches > maxSearches {
 			return
 		}
 		first, second := n.triggersOf(0), n.triggersOf(1)

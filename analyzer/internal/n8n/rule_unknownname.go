@@ -33,7 +33,8 @@ func runUnknownName(pass *frontend.Pass) {
 				Fix:     finding.Advise("name the node that was meant"),
 			}
 			// Finding the place in a text, like finding a near name, is a search.
-			if searches += len(references); searches <= maxSearches {
+			searches += len(references)
+			if searches <= maxSearches {
 				f.Span = first.Span()
 				suggestNode(&f, w, n, references)
 			}

@@ -72,7 +72,8 @@ func (t *tracer) value(v document.Value, at *action) list {
 }
 
 func (t *tracer) list(e *expression.Expr, at *action) list {
-	if t.steps++; t.steps > maxTraced {
+	t.steps++
+	if t.steps > maxTraced {
 		return unknownList
 	}
 	if given := t.parameter(e); given.Kind() == document.Array && given.Len() > 0 {

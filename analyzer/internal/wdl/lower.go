@@ -80,7 +80,8 @@ func (l lowering) block(b *block, start graph.Wire) graph.Wire {
 			in = []graph.Wire{{From: l.hidden(a, in, graph.Filter)}}
 		}
 		out[a] = l.action(a, in)
-		if passed[a] = out[a]; a.onFailure {
+		passed[a] = out[a]
+		if a.onFailure {
 			passed[a] = passed[a.after[0].on]
 		}
 	}
@@ -224,7 +225,8 @@ func (l lowering) hidden(at *action, in []graph.Wire, shape graph.Shape) *graph.
 
 // wire adds a node that waits for all of its wires.
 func (l lowering) wire(node *graph.Node, in []graph.Wire) *graph.Node {
-	if node.In = in; len(in) > 1 {
+	node.In = in
+	if len(in) > 1 {
 		node.Join, node.MeantProduct = graph.Product, true
 	}
 	l.body.Nodes = append(l.body.Nodes, node)

@@ -65,7 +65,8 @@ func (w *workflow) timesAMonth(recurrence document.Value) float64 {
 
 // countEntries counts the hours, minutes or days of a schedule. They are an array, one value, or a text with commas.
 func (w *workflow) countEntries(v document.Value) (count int, known bool) {
-	if v = w.resolved(v); v.Text() == "" {
+	v = w.resolved(v)
+	if v.Text() == "" {
 		return v.Len(), true
 	}
 	text := w.text(v)

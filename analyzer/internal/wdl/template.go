@@ -82,7 +82,8 @@ func (t *template) evaluate(e *expression.Expr) string {
 	size := 0
 	for _, arg := range e.Args {
 		args = append(args, t.evaluate(arg))
-		if size += len(args[len(args)-1]); size > maxExpansion {
+		size += len(args[len(args)-1])
+		if size > maxExpansion {
 			return unknownText
 		}
 	}

@@ -45,7 +45,8 @@ func (f *File) dynamicFunc(t *types.Type, asKey bool) string {
 		return scalarOf(t.Kind).toValue
 	}
 	key := declKey{job: "value", from: f.typeIDs.of(t).shape}
-	if asKey = asKey && f.HidesTime(t); asKey {
+	asKey = asKey && f.HidesTime(t)
+	if asKey {
 		key.job = "key"
 	}
 	return f.declare(key, func() string { return f.title(t) + " " + key.job }, func(w *writer, name string) {

@@ -92,7 +92,8 @@ func (s scope) connection(c *model.Connection, fields *grammar.Object) {
 			c.Pace = s.rate(rate)
 		case "service":
 			value := s.expr(field.Value)
-			if c.Service, _ = text(value); c.Service == "" && !isBad(value) {
+			c.Service, _ = text(value)
+			if c.Service == "" && !isBad(value) {
 				s.errorf(ruleTypeMismatch, value.Span(), `service must be a name that is written out, such as "CRM"`)
 			}
 		default:

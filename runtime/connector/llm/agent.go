@@ -137,7 +137,8 @@ func (a Agent) use(s *runtime.Scope, function value.Value) (string, error) {
 			result = string(reason)
 			return nil
 		}
-		if result = given.Text(); given.IsNull() || result == "" { // Some servers refuse an empty message.
+		result = given.Text()
+		if given.IsNull() || result == "" { // Some servers refuse an empty message.
 			result = given.String()
 		}
 		return err

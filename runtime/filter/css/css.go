@@ -31,7 +31,8 @@ func Select(page, query string) ([]value.Value, error) {
 	room := maxExtraBytes + 8*len(page)
 	for _, element := range cascadia.QueryAll(root, matcher) {
 		text, inner := textOf(element), innerHTML(element)
-		if room -= len(text) + len(inner); room < 0 {
+		room -= len(text) + len(inner)
+		if room < 0 {
 			return nil, value.Errorf("the matches of %q are nested, and repeat more than %d MiB of the page: use a narrower selector", query, maxExtraBytes>>20)
 		}
 		attributes := value.MapList(element.Attr, func(a html.Attribute) value.Member {

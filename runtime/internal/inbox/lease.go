@@ -148,7 +148,8 @@ func (l *Lease) Write(records []byte, spare int64) error {
 	return l.in.locked(func() error {
 		// A failed flush is reported only to the writer that made it, and the inbox has opened another since.
 		if l.last.writer != l.in.writer {
-			if l.lost = l.last.sync(); l.lost != nil {
+			l.lost = l.last.sync()
+			if l.lost != nil {
 				return l.lost
 			}
 		}

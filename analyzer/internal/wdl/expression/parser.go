@@ -30,7 +30,8 @@ func (p *parser) accept(token string) (found bool) {
 
 func (p *parser) expression() *Expr {
 	defer func(depth int) { p.depth = depth }(p.depth)
-	if p.depth++; p.depth > maxDepth {
+	p.depth++
+	if p.depth > maxDepth {
 		return p.fail()
 	}
 	e := p.primary()
@@ -39,11 +40,13 @@ func (p *parser) expression() *Expr {
 		var key *Expr
 		switch {
 		case p.accept("."):
-			if key = Literal(p.word()); key.Text == "" {
+			key = Literal(p.word())
+			if key.Text == "" {
 				return p.fail()
 			}
 		case p.accept("["):
-			if key = p.expression(); !p.accept("]") {
+			key = p.expression()
+			if !p.accept("]") {
 				return p.fail()
 			}
 		case optional:
