@@ -94,39 +94,38 @@ func (o *runOptions) start(ctx context.Context, app *cli.App, invocation cli.Inv
 	if err != nil {
 		return nil, err
 	}
-	run := &ownedSession{stopWorker: func() {}}
-	if o.withWorker {
-		run.stopWorker, err = c.startWorker(func(err error) { c.log(console.Error, "worker", "", err.Error()) })
-	}
-	switch {
-	case err != nil:
-		c.client.Close()
-		return nil, err
-	case invocation.Resumption != nil:
+	run := &ownedSession{withWorker: o.withWorker}
+	if invocation.Resumption != nil {
 		run.session, err = c.resume(ctx, *invocation.Resumption)
-	default:
+	} else {
 		run.session, err = c.start(ctx, invocation.Request)
 	}
 	if err == nil && o.detach {
 		err = cmp.Or(json.NewEncoder(app.Stdout).Encode(map[string]string{"run": run.ID()}), error(cli.Exit(cli.ExitOK)))
 	}
 	if err != nil {
-		run.stopWorker()
 		c.client.Close()
 		return nil, err
 	}
 	return run, nil
 }
 
-// An ownedSession is a session that closes its connection, and stops its worker if it has one, when the run ends.
+// An ownedSession is a session that closes its connection when the run ends.
 type ownedSession struct {
 	*session
-	stopWorker func()
+	withWorker bool
 }
 
+// Run starts the worker only now, since it works on other runs too and a command that is refused must have no effect.
 func (i *ownedSession) Run(ctx context.Context) (local.Result, error) {
 	defer i.client.Close()
-	defer i.stopWorker()
+	if i.withWorker {
+		stop, err := i.startWorker(func(err error) { i.log(console.Error, "worker", "", err.Error()) })
+		if err != nil {
+			return i.unknown(fmt.Errorf("run %s waits for a worker, and this one cannot start: %w", i.run, err))
+		}
+		defer stop()
+	}
 	return i.session.Run(ctx)
 }
 

@@ -41,6 +41,7 @@ func TestTemporal(t *testing.T) {
 		"lost, refused":  s.testRefusalAfterALostWorker,
 		"answered doubt": s.testAnsweredDoubt,
 		"resume":         s.testResume,
+		"refused":        s.testRefusedWithWorker,
 		"interrupt":      s.testInterrupt,
 		"limits":         s.testLimits,
 		"large values":   s.testLargeValues,
@@ -213,6 +214,23 @@ func (s *suite) testResume(t *testing.T) {
 	if sent, cost := service.sent(-1), report().Cost; sent != 1 || cost != n+1 {
 		t.Errorf("the failure that was caught was sent %d times, and the run cost %d; want 1 and %d", sent, cost, n+1)
 	}
+}
+
+// A command that is refused does no work on a run that waits for a worker.
+func (s *suite) testRefusedWithWorker(t *testing.T) {
+	p := s.program(t, "temporal", "wide", startLedger(t).env(), "FLOWC_STATE_KEY=for a task queue of its own")
+	var started struct{ Run string }
+	if err := json.Unmarshal([]byte(p.start("--n", "2", "--detach").ends(0)), &started); err != nil {
+		t.Fatal(err)
+	}
+	events := func() int { return len(s.Histories(t, started.Run)[0].Events) }
+	before := events()
+	p.start("--with-worker", "--resume", "mistyped").ends(2, `there is no run "mistyped"`)
+	p.start("--with-worker", "--resume", started.Run, "--n", "3").ends(2, "the inputs have changed")
+	if after := events(); after != before {
+		t.Errorf("the history of the run that waits grew from %d events to %d", before, after)
+	}
+	p.start("--with-worker", "--resume", started.Run).ends(0, total(2))
 }
 
 func (s *suite) testInterrupt(t *testing.T) {
