@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -67,11 +68,8 @@ func (s *Scope) place(step *Step, err error) *Error {
 	if placed, ok := errors.AsType[*Error](err); ok {
 		return placed
 	}
-	placed := &Error{File: step.File, Line: step.Line, Step: step.Name, Index: Unknown, cause: err, deliberate: step.Aborts}
+	placed := &Error{File: cmp.Or(step.File, s.run.Workflow.File), Line: step.Line, Step: step.Name, Index: Unknown, cause: err, deliberate: step.Aborts}
 	placed.Message = s.run.Secrets.Mask(err.Error())
-	if placed.File == "" {
-		placed.File = s.run.Workflow.File
-	}
 	if s.lastRead != "" && !IsFatal(err) {
 		placed.Rereads = []string{s.lastRead}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 )
 
 const (
@@ -107,7 +108,7 @@ func (l Loop[T, R]) Run(s *Scope) (Finished[T, R], error) {
 	default:
 		err = l.Over.Each(s, func(item T) bool { return r.runPass(&item) })
 	}
-	sortErrors(r.done.Errors)
+	slices.SortFunc(r.done.Errors, func(a, b PassError) int { return cmp.Compare(a.Index, b.Index) })
 	return r.done, s.Fail(l.Step, cmp.Or(r.err, err))
 }
 

@@ -113,7 +113,3 @@ func combine(chosen *Error, failures []passFailure, cut note) error {
 	chosen.notes = append(chosen.notes, cut)
 	return chosen
 }
-
-func sortErrors(errors []PassError) {
-	slices.SortFunc(errors, func(a, b PassError) int { return cmp.Compare(a.Index, b.Index) })
-}

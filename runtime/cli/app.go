@@ -122,7 +122,7 @@ func Main(workflow *runtime.Workflow, extensions ...func(*App)) {
 
 // Run carries out a command line, without the program's name, and returns the exit status.
 func (a *App) Run(ctx context.Context, args []string) int {
-	command := runCommand()
+	command := Command{Summary: "Runs the workflow, and prints its outputs as JSON", Setup: setUpRun}
 	if at := slices.IndexFunc(a.Commands, func(c Command) bool { return len(args) > 0 && c.Name == args[0] }); at >= 0 {
 		command, args = a.Commands[at], args[1:]
 	}

@@ -30,11 +30,6 @@ func historyCommands() []Command {
 	}
 }
 
-func (a *App) folder() (history.Folder, error) {
-	state, err := a.State()
-	return history.In(state, a.Workflow.Name), err
-}
-
 // find returns a run for a command that changes it.
 func (a *App) find(run string) (history.Entry, error) {
 	config, err := a.Config()
@@ -68,11 +63,11 @@ func setUpRuns(app *App, flags *flag.FlagSet) func(context.Context, []string) er
 	printList := app.ListFlags(flags)
 	limit := flags.Int("limit", 100, "of a webhook's runs that succeeded, list the newest `N` (default: 100)")
 	return func(context.Context, []string) error {
-		folder, err := app.folder()
+		state, err := app.State()
 		if err != nil {
 			return err
 		}
-		runs, err := show.List(folder, *limit, app.secrets())
+		runs, err := show.List(history.In(state, app.Workflow.Name), *limit, app.secrets())
 		if err != nil {
 			return err
 		}
@@ -144,8 +139,11 @@ func setUpAbandon(app *App, _ *flag.FlagSet) func(context.Context, []string) err
 func setUpPrune(app *App, flags *flag.FlagSet) func(context.Context, []string) error {
 	var age time.Duration
 	flags.Func("older-than", "remove only runs older than this `AGE`, such as 12h or 30d", func(text string) (err error) {
-		age, err = parseAge(text)
-		return err
+		age, err = duration.Parse(text)
+		if err != nil || age < 0 {
+			return errors.New("expected an age such as 12h or 30d")
+		}
+		return nil
 	})
 	unfinished := flags.Bool("unfinished", false, "also remove runs that could be resumed, and forget their writes")
 	return func(context.Context, []string) error {
@@ -166,12 +164,4 @@ func setUpPrune(app *App, flags *flag.FlagSet) func(context.Context, []string) e
 		}
 		return errors.Join(unrestored, err)
 	}
-}
-
-func parseAge(text string) (time.Duration, error) {
-	age, err := duration.Parse(text)
-	if err != nil || age < 0 {
-		return 0, errors.New("expected an age such as 12h or 30d")
-	}
-	return age, nil
 }

@@ -36,10 +36,6 @@ type runFlags struct {
 	resumption local.Resumption
 }
 
-func runCommand() Command {
-	return Command{Summary: "Runs the workflow, and prints its outputs as JSON", Setup: setUpRun}
-}
-
 func setUpRun(app *App, flags *flag.FlagSet) func(context.Context, []string) error {
 	var f runFlags
 	flags.StringVar(&f.report, "report", "", "write the run's details to `FILE` as JSON, also if it fails")

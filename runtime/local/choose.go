@@ -25,7 +25,7 @@ func (j job) latestUnfinished(folder history.Folder) (history.Entry, error) {
 		case err != nil:
 			return entry, err
 		}
-		its, locked := j.jobOf(run)
+		its, locked := j.earlier(run)
 		replaced := !entry.Open && replacedBy(later, run)
 		if locked == nil {
 			later = append(later, its)
@@ -42,13 +42,6 @@ func (j job) latestUnfinished(folder history.Folder) (history.Entry, error) {
 		return history.Entry{}, fmt.Errorf("there is no unfinished run to resume in %s", folder)
 	}
 	return others[0], nil
-}
-
-// jobOf returns the job of a recorded run, ready to be compared with others.
-func (j job) jobOf(run *history.Run) (job, error) {
-	its, err := j.earlier(run)
-	its.workflow, its.secrets = j.workflow, j.secrets
-	return its, err
 }
 
 // replacedBy reports whether one of the later jobs is the run's own. A run that had written nothing lets a new one
@@ -69,7 +62,7 @@ func (j job) checkNotReplaced(folder history.Folder, run *history.Run) error {
 		if unreadable != nil || entry.ID == run.ID || began.Trigger == Webhook {
 			continue
 		}
-		if its, locked := j.jobOf(began); locked != nil || !replacedBy([]job{its}, run) {
+		if its, locked := j.earlier(began); locked != nil || !replacedBy([]job{its}, run) {
 			continue
 		}
 		if other, unreadable := entry.Read(nil); unreadable == nil && takesPlace(other, run) {

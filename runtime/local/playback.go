@@ -149,7 +149,7 @@ func (p *player) openJournal(workflow *runtime.Workflow, run *history.Run) (_ *r
 	past := &replayState{Run: new(*run), byContent: run.Edited, skipped: map[replyKey]int64{}, unread: true}
 	past.Void, p.named = map[string]int64{}, run.Source != "" || run.Edited
 	resumed := false
-	err = reader.Scan(func(record journal.Record, offset, _ int64) bool {
+	err = reader.Scan(func(record journal.Record, offset, _ int64) {
 		switch record.Kind {
 		case journal.Resumed:
 			resumed = true
@@ -165,7 +165,6 @@ func (p *player) openJournal(workflow *runtime.Workflow, run *history.Run) (_ *r
 		if record.Kind == journal.Done && mustBeMet(workflow, record) {
 			p.unused++
 		}
-		return true
 	})
 	if err != nil {
 		return nil, nil, err

@@ -40,14 +40,14 @@ func decode(data []byte) (value any) {
 	return value
 }
 
-// earlier returns the job of an earlier run, from the first records of its journal.
+// earlier returns the job of an earlier run, from the first records of its journal, ready to be compared with others.
 func (j job) earlier(began *history.Run) (job, error) {
 	inputs, err := j.secrets.Unseal(began.Inputs)
 	if err != nil {
 		return job{}, err
 	}
 	configs, err := j.secrets.Unseal(began.ConfigValues)
-	other := job{inputs: fieldsOf([]byte(inputs)), configs: fieldsOf([]byte(configs)), dir: began.Dir}
+	other := job{workflow: j.workflow, secrets: j.secrets, inputs: fieldsOf([]byte(inputs)), configs: fieldsOf([]byte(configs)), dir: began.Dir}
 	if began.ConfigValues != "" {
 		return other, err
 	}

@@ -34,10 +34,7 @@ type Connection struct {
 
 // Command returns the extension that adds the command.
 func Command(connections ...Connection) func(*cli.App) {
-	var names []string
-	for _, connection := range connections {
-		names = append(names, connection.Name)
-	}
+	names := value.MapList(connections, func(connection Connection) string { return connection.Name })
 	listed := strings.Join(names, ", ")
 	setUp := func(app *cli.App, flags *flag.FlagSet) func(context.Context, []string) error {
 		c := &command{app: app}

@@ -7,9 +7,8 @@ import (
 
 // Call makes a call step. It runs the called workflow, unless the test has a mock of the step to give its outputs.
 func Call[T any](s *runtime.Scope, id runtime.StepID, inputs value.Value, decode value.DecodeFunc[T], run func() (T, error)) (T, error) {
-	e, step := s.Engine().(*engine), s.Step(id)
-	e.calls[step.Name] = append(e.calls[step.Name], inputs)
-	next, isMocked := e.next(step.Name)
+	step := s.Step(id)
+	next, isMocked := s.Engine().(*engine).call(step, inputs)
 	if !isMocked {
 		return run()
 	}

@@ -71,6 +71,12 @@ type engine struct {
 	unmocked *runtime.Step
 }
 
+// call notes what a step was given, and returns its next answer.
+func (e *engine) call(step *runtime.Step, fields value.Value) (answer, bool) {
+	e.calls[step.Name] = append(e.calls[step.Name], fields)
+	return e.next(step.Name)
+}
+
 // next returns a step's next answer. Its last one repeats.
 func (e *engine) next(step string) (answer, bool) {
 	left := e.answers[step]
@@ -84,10 +90,9 @@ func (e *engine) next(step string) (answer, bool) {
 }
 
 func (e *engine) Perform(effect *runtime.Effect) (runtime.Reply, error) {
-	name, fields := effect.Step.Name, effect.Request.(Request).Fields
+	fields := effect.Request.(Request).Fields
 	attempt := func() (runtime.Reply, error) {
-		e.calls[name] = append(e.calls[name], fields)
-		next, ok := e.next(name)
+		next, ok := e.call(effect.Step, fields)
 		if !ok {
 			e.unmocked = effect.Step
 			return runtime.Reply{}, runtime.Fatal(errors.New("it has no mock"))
@@ -99,9 +104,7 @@ func (e *engine) Perform(effect *runtime.Effect) (runtime.Reply, error) {
 
 // Approve approves, unless the step's mock is false or fails.
 func (e *engine) Approve(question runtime.Question) (bool, error) {
-	name := question.Step.Name
-	e.calls[name] = append(e.calls[name], value.Object(value.Member{Key: "message", Value: value.String(question.Message)}))
-	next, _ := e.next(name)
+	next, _ := e.call(question.Step, value.Object(value.Member{Key: "message", Value: value.String(question.Message)}))
 	return !next.fails && !next.value.Equal(value.Bool(false)), nil
 }
 

@@ -44,10 +44,7 @@ type Expect struct {
 type Unmet []value.Member
 
 func (u Unmet) Error() string {
-	var lines []string
-	for _, operand := range u {
-		lines = append(lines, operand.Key+" is "+operand.Value.String())
-	}
+	lines := value.MapList(u, func(operand value.Member) string { return operand.Key + " is " + operand.Value.String() })
 	return strings.Join(lines, "\n")
 }
 

@@ -11,9 +11,7 @@ func (e *engine) URL(id string) string { return runtime.StandInURL(id) }
 
 // Receive gives the step's mock as the body that was posted. A mock that fails stands for the timeout.
 func (e *engine) Receive(question runtime.Question) (string, error) {
-	name := question.Step.Name
-	e.calls[name] = append(e.calls[name], value.Object(value.Member{Key: "url", Value: value.String(e.URL(question.ID))}))
-	next, ok := e.next(name)
+	next, ok := e.call(question.Step, value.Object(value.Member{Key: "url", Value: value.String(e.URL(question.ID))}))
 	switch {
 	case !ok:
 		e.unmocked = question.Step

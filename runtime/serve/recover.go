@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -13,11 +14,9 @@ import (
 	"github.com/flowc-dev/flowc/runtime/local"
 )
 
-const (
-	// sweepInterval is how often a server looks for runs that nobody works on. Looking once at the start is not
-	// enough: in a rolling upgrade, the old server stops its runs some time after the new one has started.
-	sweepInterval = 2 * time.Second
-)
+// sweepInterval is how often a server looks for runs that nobody works on. Looking once at the start is not
+// enough: in a rolling upgrade, the old server stops its runs some time after the new one has started.
+const sweepInterval = 2 * time.Second
 
 // stuckRuns are the served runs that have failed or cannot be resumed, and whether each is worth trying again unasked.
 type stuckRuns struct {
@@ -72,8 +71,8 @@ func (s *server) sweep(minAge time.Duration) error {
 		return err
 	}
 	handled := map[string]bool{} // the runs whose journals decide, so that their events must not be queued too
-	for i := len(entries) - 1; i >= 0; i-- {
-		if entry := entries[i]; entry.Open {
+	for _, entry := range slices.Backward(entries) {
+		if entry.Open {
 			delete(gone, entry.ID)
 			handled[entry.ID] = !mayQueue(entry.ID) || s.queueIfResumable(entry, stuck[entry.ID])
 		}

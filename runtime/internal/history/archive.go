@@ -150,10 +150,7 @@ func readSegment(path string) (records []journal.Record, err error) {
 	if err == nil {
 		// A segment is never flushed, so a torn record is no damage. The reader may take it for that, since it finds the
 		// marks of the flushes of the journal inside it.
-		_ = reader.Scan(func(record journal.Record, _, _ int64) bool {
-			records = append(records, record)
-			return true
-		})
+		_ = reader.Scan(func(record journal.Record, _, _ int64) { records = append(records, record) })
 	}
 	return records, err
 }

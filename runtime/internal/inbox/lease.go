@@ -83,7 +83,7 @@ func (in *Inbox) Take(run string) (lease *Lease, err error) {
 	// A crash may have come while the journal moved.
 	moved, err := in.folder.Extends(run, lease.content)
 	if moved && err == nil {
-		err = in.durably(func() error { return in.dequeue(run) })
+		err = in.Dequeue(run)
 	}
 	if moved || err != nil {
 		lease.drop()
@@ -95,10 +95,8 @@ func (in *Inbox) Take(run string) (lease *Lease, err error) {
 // takeSlot gives the inbox the first number that no other process has. It holds the lock of that number until it is
 // closed, and names the number in its leases, so a lease ends with its process.
 func (in *Inbox) takeSlot() error {
-	atOnce := make(chan struct{})
-	close(atOnce)
 	for slot := int64(1); in.slotLock == nil; slot++ {
-		lock, err := disk.OpenLocked(in.slotPath(slot), atOnce)
+		lock, err := disk.OpenLocked(in.slotPath(slot), disk.NoWait)
 		if err != nil && !errors.Is(err, disk.ErrLocked) {
 			return errors.Join(journal.ErrUnwritable, err)
 		}

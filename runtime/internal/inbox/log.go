@@ -92,10 +92,7 @@ func scan(file *os.File, from int64, visit func(record journal.Record, offset, e
 		return 0, err
 	}
 	reader.Skip(max(from, reader.Offset()))
-	err = reader.Scan(func(record journal.Record, offset, end int64) bool {
-		visit(record, offset, end)
-		return true
-	})
+	err = reader.Scan(visit)
 	return reader.Offset(), err
 }
 

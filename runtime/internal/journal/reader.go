@@ -96,14 +96,15 @@ func (r *Reader) At(offset int64) (Record, error) {
 	return at.Next()
 }
 
-// Scan shows visit each remaining record with its start and end, until visit returns false.
-func (r *Reader) Scan(visit func(record Record, start, end int64) bool) error {
+// Scan shows visit each remaining record with its start and end.
+func (r *Reader) Scan(visit func(record Record, start, end int64)) error {
 	for {
 		start := r.offset
 		record, err := r.Next()
-		if err != nil || !visit(record, start, r.offset) {
+		if err != nil {
 			return unlessEOF(err)
 		}
+		visit(record, start, r.offset)
 	}
 }
 
@@ -136,14 +137,15 @@ func (r *Reader) read(in *bufio.Reader, offset int64) ([]byte, error) {
 func (r *Reader) end() error {
 	rest := bufio.NewReader(io.NewSectionReader(r.file, r.offset, r.size-r.offset))
 	for {
-		skipped, err := rest.ReadSlice(markSize - frameSize)
+		_, err := rest.ReadSlice(markSize - frameSize)
 		if errors.Is(err, bufio.ErrBufferFull) {
 			continue
 		}
 		if err != nil {
 			return err
 		}
-		mark := append([]byte{skipped[len(skipped)-1]}, peek(rest, markSize-1)...)
+		following, _ := rest.Peek(markSize - 1)
+		mark := append([]byte{markSize - frameSize}, following...)
 		if len(mark) < markSize {
 			return io.EOF
 		}
@@ -161,11 +163,6 @@ func (r *Reader) damage() error {
 		return io.EOF
 	}
 	return fmt.Errorf("%s is damaged at byte %d, so what the run did after that is unknown", r.name, r.offset)
-}
-
-func peek(in *bufio.Reader, n int) []byte {
-	data, _ := in.Peek(n)
-	return data
 }
 
 func unlessEOF(err error) error {

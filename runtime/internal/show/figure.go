@@ -2,7 +2,6 @@ package show
 
 import (
 	"cmp"
-	"maps"
 	"math/big"
 	"slices"
 	"strings"
@@ -139,16 +138,14 @@ func (all *figures) forDigits(digits string) string {
 }
 
 // realFields returns the fields in which a figure has no stand-in.
-func (all *figures) realFields() []string {
-	fields := map[string]bool{}
+func (all *figures) realFields() (fields []string) {
 	for _, f := range all.sorted {
-		for _, field := range f.fields {
-			if f.choice == actual {
-				fields[field] = true
-			}
+		if f.choice == actual {
+			fields = append(fields, f.fields...)
 		}
 	}
-	return slices.Sorted(maps.Keys(fields))
+	slices.Sort(fields)
+	return slices.Compact(fields)
 }
 
 // shapeOf returns a number's text with # for each digit from its first that is not 0, up to its exponent.

@@ -100,12 +100,8 @@ type recent struct {
 // recents holds a *recent by the path of each table. The table's lock guards that too.
 var recents sync.Map
 
-func newRecent(version uint64) *recent {
-	return &recent{version: version, records: map[digest]record{}, earliest: math.MaxInt64}
-}
-
 func openTable(path string) (*table, error) {
-	t := &table{path: path, recent: newRecent(0)}
+	t := &table{path: path, recent: &recent{records: map[digest]record{}, earliest: math.MaxInt64}}
 	var err error
 	if t.file, err = os.OpenFile(path, os.O_RDWR, 0); errors.Is(err, fs.ErrNotExist) {
 		return t, nil
