@@ -14,9 +14,14 @@ const (
 	smallJob = 8 << 20
 )
 
-// tuneHeap trades memory for time, unless GOGC is set.
-func tuneHeap() {
-	if os.Getenv("GOGC") == "" {
+// tuneHeap trades memory for time, unless GOGC is set. An interactive process takes no huge pages, since the first use of
+// each can stall it for several milliseconds.
+func tuneHeap(interactive bool) {
+	switch {
+	case os.Getenv("GOGC") != "":
+	case interactive:
+		keepHeapFloor(0)
+	default:
 		debug.SetGCPercent(-1) // or the buffer of askForHugePages would start a collection
 		keepHeapFloor(askForHugePages(heapFloor - smallJob))
 	}

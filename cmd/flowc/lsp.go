@@ -8,9 +8,11 @@ import (
 	"github.com/flowc-dev/flowc/internal/lsp"
 )
 
+const lspCommandName = "lsp"
+
 func newLSPCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "lsp",
+		Use:   lspCommandName,
 		Short: "Serve an editor: findings, counts and costs as you type",
 		Long:  "Lsp speaks the Language Server Protocol on standard input and output. An editor starts it.",
 		Args:  cobra.NoArgs,

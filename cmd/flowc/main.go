@@ -68,7 +68,7 @@ func execute(args []string) error {
 }
 
 func main() {
-	tuneHeap()
+	tuneHeap(len(os.Args) > 1 && os.Args[1] == lspCommandName)
 	err := execute(os.Args[1:])
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		os.Exit(int(status))
