@@ -107,12 +107,13 @@ type chunkDecoder[T any] func(b *batch[T], chunk []byte) error
 func readChunks[T any](from source, chunks *chunker, to sink[T], newDecoder func() chunkDecoder[T]) error {
 	chunks.entrySize = int(unsafe.Sizeof(*new(T)))
 	ahead := min(3*goruntime.GOMAXPROCS(0), maxChunks)
-	p := &pipeline[T]{chunks: chunks, newDecoder: newDecoder, free: make(chan *batch[T], ahead), ordered: make(chan *batch[T], ahead)}
+	p := &pipeline[T]{chunks: chunks, newDecoder: newDecoder, room: make(chan struct{}, ahead), ordered: make(chan *batch[T], ahead)}
 	p.drained = make(chan struct{})
-	defer close(p.free)
+	p.spare.New = func() any { return &batch[T]{decoded: make(chan struct{}, 1)} }
+	defer close(p.room)
 	defer close(p.drained)
 	for range ahead {
-		p.free <- &batch[T]{decoded: make(chan struct{}, 1)}
+		p.room <- struct{}{}
 	}
 	for range min(goruntime.GOMAXPROCS(0), ahead) {
 		go p.work()
@@ -144,7 +145,8 @@ func readChunks[T any](from source, chunks *chunker, to sink[T], newDecoder func
 			b.entries = nil
 			p.drained <- struct{}{}
 		}
-		p.free <- b
+		p.spare.Put(b)
+		p.room <- struct{}{}
 	}
 }
 
@@ -154,7 +156,8 @@ type pipeline[T any] struct {
 	reading    sync.Mutex // at the chunks
 	chunks     *chunker
 	newDecoder func() chunkDecoder[T]
-	free       chan *batch[T]
+	room       chan struct{}  // a token for each further chunk that may be in flight
+	spare      sync.Pool      // of batches: it gives a processor the one that it drained last, which is still in its cache
 	ordered    chan *batch[T] // as their chunks are in the file, and perhaps not decoded yet
 	drained    chan struct{}  // a long batch has been used up
 }
@@ -162,7 +165,8 @@ type pipeline[T any] struct {
 func (p *pipeline[T]) work() {
 	var text []byte
 	decode := p.newDecoder()
-	for b := range p.free {
+	for range p.room {
+		b := p.spare.Get().(*batch[T])
 		p.reading.Lock()
 		if p.chunks.err != nil {
 			p.reading.Unlock()
