@@ -37,11 +37,13 @@ type Options struct {
 // ErrNoShutdown says that the client left without asking the server to shut down.
 var ErrNoShutdown = errors.New("the editor left without a shutdown request")
 
-// Serve answers one client until it says exit, its input ends or ctx is done.
+// Serve answers one client until it says exit, its input ends or ctx is done. It writes nothing after it has returned.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	s := &server{options: options, ctx: ctx, conn: newConn(ctx, in, out), store: newStore(options), exited: make(chan struct{}, 1)}
+	output := &outlet{to: out}
+	defer output.shut()
+	s := &server{options: options, ctx: ctx, conn: newConn(ctx, in, output), store: newStore(options), exited: make(chan struct{}, 1)}
 	s.methods = s.newMethods()
 	s.conn.Go(ctx, s.handle)
 	select {
