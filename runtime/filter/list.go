@@ -85,12 +85,9 @@ func GroupBy[T, K, G any](entries []T, keyOf func(T) K, dynamic func(K) value.Va
 	var groups [][]T
 	var key []byte
 	positions := map[string]int{}
-	var reading value.Reading
-	for _, entry := range entries {
-		reading.Learn(dynamic(keyOf(entry)))
-	}
-	for _, entry := range entries {
-		key = value.AppendKey(key[:0], reading.Read(dynamic(keyOf(entry))))
+	keys := value.ReadAlike(value.MapList(entries, func(entry T) value.Value { return dynamic(keyOf(entry)) }))
+	for i, entry := range entries {
+		key = value.AppendKey(key[:0], keys[i])
 		at, known := positions[string(key)]
 		if !known {
 			at, groups = len(groups), append(groups, nil)

@@ -118,7 +118,8 @@ func (r *reader) WriteTo(w io.Writer) (written int64, err error) {
 			filled <- io.EOF
 		}
 		n, failure := w.Write(text)
-		if written, err = written+int64(n), <-filled; failure != nil {
+		written, err = written+int64(n), <-filled
+		if failure != nil {
 			return written, failure
 		}
 	}
